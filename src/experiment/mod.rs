@@ -1,0 +1,1 @@
+//! Experiments that find out, or fix, the state of a machine. No I/O.

@@ -1,0 +1,1 @@
+//! Machines over bit vectors: cube tables and netlists.

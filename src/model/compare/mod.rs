@@ -1,0 +1,1 @@
+//! Relations between machines: equivalence, reduction, r-compatibility and separability.

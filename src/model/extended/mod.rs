@@ -1,0 +1,1 @@
+//! Extended machines: variables, guards, updates and parameters.

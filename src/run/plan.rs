@@ -1,0 +1,72 @@
+//! The parts of a scenario that say what to test: slices, the closing walk and known deviations.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// What a campaign runs. With no slices and no walk, it tests the whole specification.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    #[serde(default)]
+    pub slices: Vec<Slice>,
+    /// A seeded walk after the slices.
+    pub walk: Option<Walk>,
+    /// How many tests run at once, unless `--jobs` says otherwise.
+    pub jobs: Option<usize>,
+    /// How many sessions are reset and set up ahead of need, to hide a slow start.
+    #[serde(default)]
+    pub spares: usize,
+}
+
+/// A part of the specification that is tested on its own, with its own guarantee.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Slice {
+    pub name: String,
+    /// Inputs that are sent, and judged, after every reset.
+    #[serde(default)]
+    pub setup: Vec<String>,
+    /// The inputs to test with; `*` matches any text. All of them if left out.
+    #[serde(default)]
+    pub inputs: Vec<String>,
+    /// Inputs to leave out; `*` matches any text.
+    #[serde(default)]
+    pub except: Vec<String>,
+    /// How many more states than the slice the system may have.
+    pub extra_states: Option<usize>,
+    /// How many states the system may have within the slice.
+    pub max_states: Option<usize>,
+    /// `outputs`, `suspects`, `stuck-at`, or the path of a mutation machine.
+    pub faults: Option<String>,
+}
+
+/// A walk that steers toward what has not been covered. It claims coverage only.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Walk {
+    pub steps: u64,
+    /// Inputs that are sent, and judged, after every reset.
+    #[serde(default)]
+    pub setup: Vec<String>,
+    /// Inputs to leave out; `*` matches any text.
+    #[serde(default)]
+    pub except: Vec<String>,
+}
+
+/// A way in which a system is known to depart from the specification. It is reported, and fails nothing.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Deviation {
+    /// The input on which it happens; `*` matches any text.
+    pub input: String,
+    /// Only in states with such a name; `*` matches any text.
+    pub state: Option<String>,
+    /// The output that the specification asks for; `*` matches any text.
+    pub expected: String,
+    /// What the system says instead. `$1`, `$2` and so on stand for what each `*` of `input`, then of `expected`, matched.
+    pub observed: String,
+    /// The system also stays in its state, where the specification moves on.
+    #[serde(default)]
+    pub ignored: bool,
+    pub reason: String,
+}

@@ -1,0 +1,1 @@
+//! Binds a specification to a real system, with no code.

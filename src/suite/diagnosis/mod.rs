@@ -1,0 +1,1 @@
+//! Finds the single-transition faults that explain a failure.

@@ -1,0 +1,1 @@
+//! Judges a suite by the faulty machines that survive it.

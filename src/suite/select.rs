@@ -1,0 +1,111 @@
+//! Picks the strategy that suits a specification and a request, so that the user picks no method.
+
+use std::sync::Arc;
+
+use super::adaptive::Relation;
+use super::complete::Method;
+use super::faults::FaultModel;
+use super::{Bound, PlanError, adaptive, complete, component, faults, sequence, stuck_at, walk};
+use crate::model::{Behaviour, Spec, UnfoldError};
+use crate::strategy::{Oracle, Strategy};
+
+/// The faults that a suite must expose.
+#[derive(Clone, Debug, Default)]
+pub enum Faults {
+    /// Any at all, within the bound on states.
+    #[default]
+    BlackBox,
+    Model(FaultModel),
+    StuckAt,
+    /// Any in this component of a network, within the bound on its states.
+    Component(String),
+    /// None for certain: walk this many steps, or until nothing is left to cover.
+    Walk(Option<u64>),
+}
+
+/// Where the system is when testing starts, and whether it can go back there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// In an initial state, with a reset that costs this many steps.
+    Reset { cost: u32 },
+    /// In an initial state, with no reset.
+    Initial,
+    /// In any state, with no reset.
+    Anywhere,
+}
+
+impl Default for Start {
+    fn default() -> Self {
+        Self::Reset { cost: 1 }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Left out: one extra state with a reset, and none without.
+    pub bound: Option<Bound>,
+    pub faults: Faults,
+    pub start: Start,
+    pub method: Method,
+    pub repeat: Option<u32>,
+    pub relation: Relation,
+    pub seed: u64,
+}
+
+/// A strategy, and the oracle whose ids it uses.
+pub struct Planned {
+    pub strategy: Box<dyn Strategy>,
+    pub oracle: Oracle,
+}
+
+pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
+    let reset_cost = match request.start {
+        Start::Reset { cost } => Some(cost),
+        Start::Initial | Start::Anywhere => None,
+    };
+    let needed_reset = |what: &str| reset_cost.ok_or_else(|| PlanError::Invalid(format!("{what} needs a reset")));
+    let walk = |behaviour: Arc<dyn Behaviour>, steps| {
+        walk::strategy(behaviour, walk::Options { seed: request.seed, steps, reset_cost })
+    };
+    let untabulated = |strategy| Ok(Planned { strategy, oracle: Oracle::new(spec.behaviour().clone()) });
+    let located = request.start != Start::Anywhere;
+
+    let machine = match &request.faults {
+        Faults::StuckAt => {
+            needed_reset("a suite for stuck-at faults")?;
+            return untabulated(stuck_at::strategy(spec.behaviour().clone())?);
+        }
+        Faults::Walk(steps) if located => return untabulated(walk(spec.behaviour().clone(), *steps)?),
+        faults => match spec.machine() {
+            Ok(machine) => machine.clone(),
+            Err(UnfoldError::TooLarge(_))
+                if located && request.bound.is_none() && matches!(faults, Faults::BlackBox) =>
+            {
+                return untabulated(walk(spec.behaviour().clone(), None)?);
+            }
+            Err(error) => return Err(error.into()),
+        },
+    };
+
+    let bound = request.bound.unwrap_or(Bound::Extra(reset_cost.is_some().into()));
+    let leaves_choices = !machine.is_deterministic() || request.repeat.is_some();
+    let strategy = match &request.faults {
+        Faults::Walk(steps) => walk(machine.clone(), *steps)?,
+        Faults::Model(model) => faults::strategy(machine.clone(), model.clone(), reset_cost)?,
+        Faults::Component(name) => component::strategy(spec, name, bound, needed_reset("testing one component")?)?,
+        _ if request.method != Method::Shortest && (leaves_choices || reset_cost.is_none()) => {
+            return Err(PlanError::Invalid("W and Wp need a deterministic specification and a reset".into()));
+        }
+        _ if leaves_choices => {
+            let Request { repeat, relation, .. } = *request;
+            adaptive::strategy(machine.clone(), adaptive::Options { bound, reset_cost, repeat, relation })?
+        }
+        _ => match reset_cost {
+            Some(reset_cost) => {
+                complete::strategy(machine.clone(), complete::Options { bound, reset_cost, method: request.method })?
+            }
+            None => sequence::strategy(machine.clone(), bound)?,
+        },
+    };
+    Ok(Planned { strategy, oracle: if located { Oracle::new(machine) } else { Oracle::anywhere(machine) } })
+}
