@@ -1,11 +1,15 @@
 //! Complete suites with a reset, for deterministic specifications.
-#![allow(unused_variables)]
+
+mod classic;
+mod counting;
 
 use std::sync::Arc;
 
-use super::*;
-use crate::model::*;
-use crate::strategy::Strategy;
+use super::{Bound, PlanError};
+use crate::model::{InputId, Machine};
+use crate::strategy::{Guarantee, Preset, Strategy};
+
+type Word = Vec<InputId>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
@@ -24,5 +28,17 @@ pub struct Options {
 }
 
 pub fn strategy(spec: Arc<Machine>, options: Options) -> Result<Box<dyn Strategy>, PlanError> {
-    Err(PlanError::Invalid("this kind of suite is not built yet".into()))
+    let spec = Arc::new(spec.minimized());
+    let states = spec.states().len();
+    let bound = match options.bound {
+        Bound::MaxStates(bound) if !spec.is_complete() => bound,
+        bound => bound.states(states)?,
+    };
+    let earned = Guarantee::complete(bound);
+    if spec.is_complete() {
+        let tests = classic::Classic::new(spec, options.method != Method::W).tests(bound - states);
+        Ok(Box::new(Preset::new(tests, earned)))
+    } else {
+        Ok(Box::new(Preset::new(counting::tests(&spec, bound), earned)))
+    }
 }
