@@ -1,1 +1,7 @@
-//! Judges a suite by the faulty machines that survive it.
+//! Judges anyone's tests: is there a faulty machine that passes them?
+
+mod departure;
+mod folding;
+mod survivor;
+
+pub use survivor::{Evidence, Survival, Survivor, survivor};
