@@ -165,7 +165,12 @@ impl Reader<'_> {
     fn initial_states(&mut self, states: &[Option<StateId>]) -> Vec<StateId> {
         let graph = self.graph;
         let marked = |mark: fn(&Attributes) -> bool| {
-            graph.nodes.values().zip(states).filter_map(|(node, state)| state.filter(|_| mark(node))).collect::<Vec<_>>()
+            graph
+                .nodes
+                .values()
+                .zip(states)
+                .filter_map(|(node, state)| state.filter(|_| mark(node)))
+                .collect::<Vec<_>>()
         };
         let arrows = graph.edges.iter().filter(|edge| states[edge.source as usize].is_none());
         let mut declared: Vec<_> = arrows.filter_map(|edge| states[edge.target as usize]).collect();
@@ -177,7 +182,8 @@ impl Reader<'_> {
         let highlighted = [root, marked(|node| node.double), marked(|node| node.red)];
         highlighted.into_iter().find(|states| states.len() == 1).unwrap_or_else(|| {
             let first = self.builder.states.iter().next();
-            self.notes.extend(first.map(|first| format!("no start is marked, so the first state, `{first}`, is initial")));
+            self.notes
+                .extend(first.map(|first| format!("no start is marked, so the first state, `{first}`, is initial")));
             Vec::new()
         })
     }
