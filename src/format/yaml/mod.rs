@@ -1,4 +1,13 @@
-//! Specifications in YAML.
+//! Specifications in YAML, and the way that every YAML file is read.
+
+mod decode;
+mod tree;
+mod values;
+mod write;
+
+pub use decode::decode;
+pub use values::{OneOrMany, Spanned, Text, TextOr};
+pub use write::write;
 
 use crate::model::Spec;
 use crate::source::{InputError, Source};
