@@ -1,12 +1,18 @@
 //! Text to model and back, one module for each format.
 
+mod bench;
+mod blif;
+mod csv;
 mod dot;
+mod fsm;
+mod kiss2;
+mod lines;
 pub mod network;
 pub mod yaml;
 
 use std::path::Path;
 
-use crate::model::{Builder, MAX_CELLS, Machine, Spec};
+use crate::model::{Builder, MAX_CELLS, Machine, Spec, StateId};
 use crate::source::{InputError, Source};
 use crate::text::did_you_mean;
 
@@ -15,15 +21,29 @@ const MAX_TRANSITIONS: usize = 20_000_000;
 
 /// Why a format cannot hold a machine.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Unwritable(pub String);
+#[error("{cause}")]
+pub struct Unwritable {
+    cause: String,
+    /// Other names would make it fit.
+    blames_a_name: bool,
+}
+
+impl Unwritable {
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), blames_a_name: false }
+    }
+
+    fn name(format: &str, kind: &str, name: &str, rule: &str) -> Self {
+        Self { cause: format!("{format} cannot hold the {kind} `{name}`: {rule}"), blames_a_name: true }
+    }
+}
 
 type Reader = fn(&Source) -> Result<Spec, InputError>;
 type Writer = fn(&Machine) -> Result<String, Unwritable>;
 
-const READERS: &[(&str, Reader)] = &[("yaml", yaml::read), ("yml", yaml::read), ("dot", dot::read), ("gv", dot::read)];
+const READERS: &[(&str, Reader)] = &[("yaml", yaml::read), ("yml", yaml::read), ("dot", dot::read), ("gv", dot::read), ("kiss2", kiss2::read), ("kiss", kiss2::read), ("fsm", fsm::read), ("csv", csv::read), ("tsv", csv::read), ("bench", bench::read), ("blif", blif::read)];
 
-const WRITERS: &[(&str, Writer)] = &[("dot", dot::write), ("gv", dot::write)];
+const WRITERS: &[(&str, Writer)] = &[("dot", dot::write), ("gv", dot::write), ("kiss2", kiss2::write), ("kiss", kiss2::write), ("fsm", fsm::write)];
 
 /// Reads a specification in the format that its extension names.
 pub fn load(path: &Path) -> Result<Spec, InputError> {
@@ -41,7 +61,7 @@ pub fn read(source: &Source) -> Result<Spec, InputError> {
 
 /// The text of `machine` in the format that the extension of `path` names.
 pub fn write(machine: &Machine, path: &Path) -> Result<String, InputError> {
-    by_extension(WRITERS, path, "written")?(machine).map_err(|why| InputError::in_file(path, why.0))
+    by_extension(WRITERS, path, "written")?(machine).map_err(|why| InputError::in_file(path, why.cause))
 }
 
 /// Writes `machine` to `path`, in the format that its extension names. A refusal leaves the file as it was.
@@ -72,4 +92,21 @@ fn finish(source: &Source, builder: Builder, notes: Vec<String>) -> Result<Spec,
     let mut spec = Spec::from(builder.build());
     spec.notes = notes;
     Ok(spec)
+}
+
+/// The initial state, for a format that has one, and that knows a state only by the transitions that mention it.
+fn only_initial(format: &str, machine: &Machine) -> Result<StateId, Unwritable> {
+    let mut mentioned = vec![false; machine.states().len()];
+    for transition in machine.transitions() {
+        mentioned[transition.source.index()] = true;
+        mentioned[transition.target.index()] = true;
+    }
+    if let Some(state) = mentioned.iter().position(|mentioned| !mentioned) {
+        let name = machine.states().name(StateId::new(state));
+        return Err(Unwritable::new(format!("{format} cannot hold the state `{name}`, which has no transitions")));
+    }
+    match machine.initial() {
+        &[initial] => Ok(initial),
+        several => Err(Unwritable::new(format!("{format} has one initial state, and this machine has {}", several.len()))),
+    }
 }

@@ -13,7 +13,7 @@ pub fn write(machine: &Machine) -> Result<String, Unwritable> {
     })?;
     let outputs = spell("output", machine.outputs().iter(), |name| symbol(name, "/"))?;
     if inputs.iter().any(String::is_empty) {
-        return Err(Unwritable("DOT cannot hold an input whose name is empty".into()));
+        return Err(Unwritable::name("DOT", "input", "", "its name is empty"));
     }
 
     let mut text = format!("digraph {} {{\n  node [shape=circle];\n", identifier(machine.name()));
@@ -41,7 +41,7 @@ fn spell<'a>(
     let spell_one = |name: &str| {
         if name.contains(['\n', '\r', '\0']) || name.starts_with(odd_space) || name.ends_with(odd_space) {
             let why = "it holds a line break, or begins or ends with a blank other than a space";
-            return Err(Unwritable(format!("DOT cannot hold the {kind} `{name}`: {why}")));
+            return Err(Unwritable::name("DOT", kind, name, why));
         }
         Ok(spelling(name))
     };
