@@ -38,7 +38,8 @@ pub fn read(source: &Source) -> Result<Spec, InputError> {
             (Some(target), ..) => {
                 let known = || GATES.iter().map(|gate| gate.0).chain(["DFF"]);
                 let gate = GATES.into_iter().find(|gate| gate.0 == upper);
-                let (_, function, inverted, unary) = gate.ok_or_else(|| error_at(source, kind, unknown("gate", kind, known())))?;
+                let (_, function, inverted, unary) =
+                    gate.ok_or_else(|| error_at(source, kind, unknown("gate", kind, known())))?;
                 if operands.is_empty() || unary && operands.len() > 1 {
                     let least = if unary { "" } else { "at least " };
                     return Err(error_at(source, line, format!("`{kind}` takes {least}one operand")));
@@ -58,5 +59,6 @@ fn split(line: &str) -> Option<(Option<&str>, &str, Vec<&str>)> {
         None => (call.trim(), Vec::new()),
     };
     let is_name = |name: &&str| !name.is_empty() && !name.contains(char::is_whitespace);
-    target.iter().chain(&operands).chain([&kind]).all(is_name).then_some((target, kind, operands))
+    let well_formed = target.iter().chain(&operands).chain([&kind]).all(is_name);
+    well_formed.then_some((target, kind, operands))
 }

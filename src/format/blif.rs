@@ -56,7 +56,9 @@ pub fn read(source: &Source) -> Result<Spec, InputError> {
                 break;
             }
             (".exdc", _) => {
-                notes.push("the don't-care conditions after `.exdc` are not read: outputs are checked there too".to_owned());
+                notes.push(
+                    "the don't-care conditions after `.exdc` are not read: outputs are checked there too".to_owned(),
+                );
                 break;
             }
             (".inputs", _) => rest.iter().for_each(|name| reader.wiring.input(name)),
@@ -68,7 +70,9 @@ pub fn read(source: &Source) -> Result<Spec, InputError> {
             }
             (".conn", [from, to]) => reader.wiring.gate(to, Logic::BUFFER, vec![from]),
             (".latch", [next, name, options @ ..]) => reader.latch(name, next, options)?,
-            (".names" | ".conn" | ".latch", _) => return Err(error_at(source, keyword, format!("`{keyword}` lacks signals"))),
+            (".names" | ".conn" | ".latch", _) => {
+                return Err(error_at(source, keyword, format!("`{keyword}` lacks signals")));
+            }
             (".start_kiss", _) => {
                 let end = lines.find(|words| words[0].eq_ignore_ascii_case(".end_kiss"));
                 let end = end.ok_or_else(|| error_at(source, keyword, "this state table has no `.end_kiss`"))?;
@@ -76,7 +80,9 @@ pub fn read(source: &Source) -> Result<Spec, InputError> {
             }
             (".subckt" | ".gate" | ".mlatch" | ".search", _) => {
                 return Err(error_at(source, keyword, format!("`{keyword}` needs a model or library from elsewhere"))
-                    .hint("flatten the design to `.names` and `.latch`; in Yosys, `synth -flatten; dffunmap; write_blif`"));
+                    .hint(
+                        "flatten the design to `.names` and `.latch`; in Yosys, `synth -flatten; dffunmap; write_blif`",
+                    ));
             }
             _ if IGNORED.iter().any(|ignored| lower.starts_with(ignored)) => {}
             _ => return Err(error_at(source, keyword, unknown("keyword", keyword, KEYWORDS))),

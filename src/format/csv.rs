@@ -100,8 +100,9 @@ fn find_headings(source: &Source) -> Option<(u8, usize, usize)> {
 
 pub fn read(source: &Source) -> Result<Spec, InputError> {
     let (delimiter, position, states) = find_headings(source).ok_or_else(|| {
-        InputError::in_file(&source.path, "no row of headings was found")
-            .hint("head the columns `from`, `input`, `output` and `to`; or head one `state`, and the others with inputs")
+        InputError::in_file(&source.path, "no row of headings was found").hint(
+            "head the columns `from`, `input`, `output` and `to`; or head one `state`, and the others with inputs",
+        )
     })?;
     let mut rows = rows(source, delimiter).skip(position);
     let headings = rows.next().expect("the row was found before");
@@ -129,7 +130,9 @@ impl Table<'_> {
 
     /// A cell under no heading usually means that an unquoted delimiter has shifted the row.
     fn check_shape(&self, row: &Row) -> Result<(), InputError> {
-        let headed = |at: usize| !self.headings.cell(at).is_empty() || at < self.headings.filled().next().map_or(0, |first| first.0);
+        let headed = |at: usize| {
+            !self.headings.cell(at).is_empty() || at < self.headings.filled().next().map_or(0, |first| first.0)
+        };
         match row.filled().find(|&(at, _)| !headed(at)) {
             Some((_, cell)) => Err(self.error(row, format!("`{cell}` stands in a column that has no heading"))),
             None => Ok(()),
@@ -166,19 +169,27 @@ impl Table<'_> {
             }
             (None, _) => {
                 let strays = self.headings.filled().filter(|(_, heading)| column(heading).is_none());
-                let hint = strays.filter_map(|(_, stray)| Some(format!("for `{stray}`, {}", did_you_mean(stray, names)?))).next();
+                let hint = strays
+                    .filter_map(|(_, stray)| Some(format!("for `{stray}`, {}", did_you_mean(stray, names)?)))
+                    .next();
                 Err(self.error(self.headings, format!("no column is headed `{}`", names[0])).maybe_hint(hint))
             }
         }
     }
 
     fn read_list(&mut self, rows: impl Iterator<Item = Row>) -> Result<(), InputError> {
-        let [from, input, output, to] = [Column::From, Column::Input, Column::Output, Column::To].map(|c| self.list_column(c));
+        let [from, input, output, to] =
+            [Column::From, Column::Input, Column::Output, Column::To].map(|c| self.list_column(c));
         let (columns, requirement) = ([from?, input?, output?, to?], self.headings.find(Column::Requirement));
-        let unread: Vec<_> = self.headings.filled().map(|(_, cell)| cell).filter(|cell| column(cell).is_none()).collect();
-        if let Some(guard) = unread.iter().find(|heading| ["guard", "condition", "update"].contains(&&*letters(heading))) {
+        let unread: Vec<_> =
+            self.headings.filled().map(|(_, cell)| cell).filter(|cell| column(cell).is_none()).collect();
+        if let Some(guard) =
+            unread.iter().find(|heading| ["guard", "condition", "update"].contains(&&*letters(heading)))
+        {
             let cause = format!("a table has no variables, so the column `{guard}` cannot be honoured");
-            return Err(self.error(self.headings, cause).hint("write the machine in YAML, or rename the column to skip it"));
+            return Err(self
+                .error(self.headings, cause)
+                .hint("write the machine in YAML, or rename the column to skip it"));
         }
         if !unread.is_empty() {
             self.notes.push(format!("these columns are not read: {}", list(unread)));
@@ -193,7 +204,9 @@ impl Table<'_> {
             }
             names[0] = &above;
             if let Some(blank) = names.iter().position(|name| name.is_empty()) {
-                return Err(self.error(&row, format!("the cell under `{}` is empty", self.headings.cell(columns[blank]))));
+                return Err(
+                    self.error(&row, format!("the cell under `{}` is empty", self.headings.cell(columns[blank])))
+                );
             }
             self.add(&row, names, requirement.map_or("", |at| row.cell(at)))?;
         }
@@ -217,11 +230,18 @@ impl Table<'_> {
             state_outputs[self.builder.states.intern(name).index()] = moore_column.map_or("", |at| row.cell(at));
         }
         for (row, from) in rows.iter().zip(names) {
-            let cells = row.filled().filter(|&(at, cell)| at > states && Some(at) != moore_column && !["-", "–", "—"].contains(&cell));
+            let cells = row
+                .filled()
+                .filter(|&(at, cell)| at > states && Some(at) != moore_column && !["-", "–", "—"].contains(&cell));
             for (at, entry) in cells.flat_map(|(at, cell)| cell.lines().map(move |entry| (at, entry.trim()))) {
                 let parts = if moore_column.is_some() { Some((entry, "")) } else { entry.split_once('/') };
                 let (to, output) = parts.map_or((entry, ""), |(to, output)| (to.trim(), output.trim()));
-                let form = || format!("a cell holds the next state{}", if moore_column.is_some() { "" } else { ", `/` and the output" });
+                let form = || {
+                    format!(
+                        "a cell holds the next state{}",
+                        if moore_column.is_some() { "" } else { ", `/` and the output" }
+                    )
+                };
                 let Some(target) = self.builder.states.find(to) else {
                     return Err(self.error(row, unknown("state", to, self.builder.states.iter())).hint(form()));
                 };

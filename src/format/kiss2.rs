@@ -59,19 +59,29 @@ impl<'a> Reader<'a> {
             (".s", _) => (&mut self.state_count, 0..=u32::MAX as usize),
             (".r", [_, state]) => return self.reset.replace(state).map_or(Ok(()), |_| Err(repeated())),
             (".r", _) => return Err(error_at(source, words[0], "`.r` takes one state")),
-            (".ilb" | ".ob" | ".model" | ".inputs" | ".outputs" | ".start_kiss" | ".code" | ".type", _) => return Ok(()),
-            _ => return Err(error_at(source, words[0], unknown("keyword", words[0], [".i", ".o", ".p", ".s", ".r", ".e"]))),
+            (".ilb" | ".ob" | ".model" | ".inputs" | ".outputs" | ".start_kiss" | ".code" | ".type", _) => {
+                return Ok(());
+            }
+            _ => {
+                return Err(error_at(
+                    source,
+                    words[0],
+                    unknown("keyword", words[0], [".i", ".o", ".p", ".s", ".r", ".e"]),
+                ));
+            }
         };
         let word = words[words.len() - 1];
-        let number = word.parse().ok().filter(|number| words.len() == 2 && range.contains(number)).ok_or_else(|| {
-            error_at(source, word, format!("`{keyword}` takes a number from {} to {}", range.start(), range.end()))
-        })?;
+        let number =
+            word.parse().ok().filter(|number| words.len() == 2 && range.contains(number)).ok_or_else(|| {
+                error_at(source, word, format!("`{keyword}` takes a number from {} to {}", range.start(), range.end()))
+            })?;
         slot.replace((number, word)).map_or(Ok(()), |_| Err(repeated()))
     }
 
     fn row(&mut self, source: &Source, line: &str, words: &[&'a str]) -> Result<(), InputError> {
         let &[input, from, to, output] = words else {
-            let cause = format!("expected input, state, next state and output, but found {}", count(words.len(), "word"));
+            let cause =
+                format!("expected input, state, next state and output, but found {}", count(words.len(), "word"));
             return Err(error_at(source, line, cause));
         };
         let cube = |text: &'a str, declared: &mut Declared<'a>, limit: usize, kind: &str| {
@@ -101,7 +111,9 @@ impl<'a> Reader<'a> {
             None => StateId(0),
         };
         let mut notes = Vec::new();
-        for (declared, found, kind) in [(self.row_count, self.rows.len(), "row"), (self.state_count, self.states.len(), "state")] {
+        for (declared, found, kind) in
+            [(self.row_count, self.rows.len(), "row"), (self.state_count, self.states.len(), "state")]
+        {
             let Some((number, word)) = declared.filter(|&(number, _)| number != found) else { continue };
             let mismatch = format!("the header promises {}, and the table has {found}", count(number, kind));
             if kind == "row" && found < number {
@@ -109,8 +121,11 @@ impl<'a> Reader<'a> {
             }
             notes.push(mismatch);
         }
-        let table = CubeTable::new(&source.stem(), (input_bits, output_bits), (self.states, initial), self.rows, self.origins)
-            .ok_or_else(|| InputError::in_file(&source.path, "the rows overlap in too many ways to be told apart"))?;
+        let table =
+            CubeTable::new(&source.stem(), (input_bits, output_bits), (self.states, initial), self.rows, self.origins)
+                .ok_or_else(|| {
+                    InputError::in_file(&source.path, "the rows overlap in too many ways to be told apart")
+                })?;
         if let Some(rows) = table.first_choice() {
             let lines = list(rows.iter().map(|row| table.origins()[row.index()].line)).replace('`', "");
             notes.push(format!("the rows on lines {lines} overlap and disagree, so each of them is allowed"));
@@ -125,19 +140,36 @@ pub fn write(machine: &Machine) -> Result<String, Unwritable> {
     let bits = |kind: &str, names: Vec<&str>, limit: usize| {
         let bits = names.first().map_or(1, |name| name.len().clamp(1, limit));
         match names.iter().find(|name| Cube::parse_vector(name, bits).is_none()) {
-            Some(name) => Err(Unwritable::name("KISS2", kind, name, &format!("{kind}s are strings of bits, all as long"))),
+            Some(name) => {
+                Err(Unwritable::name("KISS2", kind, name, &format!("{kind}s are strings of bits, all as long")))
+            }
             None => Ok(bits),
         }
     };
     let (inputs, outputs, states) = (machine.inputs(), machine.outputs(), machine.states());
-    let bits = (bits("input", inputs.iter().collect(), MAX_INPUT_BITS)?, bits("output", outputs.iter().collect(), MAX_CUBE_BITS)?);
-    let is_word = |name: &str| !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c.is_control() || c == '#');
+    let bits = (
+        bits("input", inputs.iter().collect(), MAX_INPUT_BITS)?,
+        bits("output", outputs.iter().collect(), MAX_CUBE_BITS)?,
+    );
+    let is_word =
+        |name: &str| !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c.is_control() || c == '#');
     if let Some(name) = states.iter().find(|name| !is_word(name) || ANY_STATE.contains(name)) {
-        return Err(Unwritable::name("KISS2", "state", name, "a state is one word with no `#`, and not `*`, `-` or `ANY`"));
+        return Err(Unwritable::name(
+            "KISS2",
+            "state",
+            name,
+            "a state is one word with no `#`, and not `*`, `-` or `ANY`",
+        ));
     }
     let initial = super::only_initial("KISS2", machine)?;
     let rows = machine.transitions().map(|t| {
-        format!("{} {} {} {}", inputs.name(t.input), states.name(t.source), states.name(t.target), outputs.name(t.output))
+        format!(
+            "{} {} {} {}",
+            inputs.name(t.input),
+            states.name(t.source),
+            states.name(t.target),
+            outputs.name(t.output)
+        )
     });
     Ok(text(bits, states.len(), states.name(initial), rows.collect()))
 }
@@ -147,7 +179,13 @@ pub fn write_cubes(table: &CubeTable) -> String {
     let (states, (input_bits, output_bits)) = (table.states(), table.bits());
     let name = |state: Option<StateId>| state.map_or(CubeTable::UNSPECIFIED, |state| states.name(state));
     let rows = table.rows().iter().map(|row| {
-        format!("{} {} {} {}", row.input.text(input_bits), name(row.source), name(row.target), row.output.text(output_bits))
+        format!(
+            "{} {} {} {}",
+            row.input.text(input_bits),
+            name(row.source),
+            name(row.target),
+            row.output.text(output_bits)
+        )
     });
     let named = states.iter().filter(|name| *name != CubeTable::UNSPECIFIED).count();
     text(table.bits(), named, states.name(table.initial()), rows.collect())

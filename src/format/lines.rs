@@ -6,7 +6,9 @@ use crate::source::{InputError, Source};
 
 /// The lines that hold something, trimmed and without their `#` comments.
 pub fn statements(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default().trim()).filter(|line| !line.is_empty())
+    text.split(['\n', '\r'])
+        .map(|line| line.split('#').next().unwrap_or_default().trim())
+        .filter(|line| !line.is_empty())
 }
 
 /// An error about `part`, which is a slice of the text.

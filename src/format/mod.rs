@@ -41,9 +41,29 @@ impl Unwritable {
 type Reader = fn(&Source) -> Result<Spec, InputError>;
 type Writer = fn(&Machine) -> Result<String, Unwritable>;
 
-const READERS: &[(&str, Reader)] = &[("yaml", yaml::read), ("yml", yaml::read), ("dot", dot::read), ("gv", dot::read), ("kiss2", kiss2::read), ("kiss", kiss2::read), ("fsm", fsm::read), ("csv", csv::read), ("tsv", csv::read), ("bench", bench::read), ("blif", blif::read)];
+const READERS: &[(&str, Reader)] = &[
+    ("yaml", yaml::read),
+    ("yml", yaml::read),
+    ("dot", dot::read),
+    ("gv", dot::read),
+    ("kiss2", kiss2::read),
+    ("kiss", kiss2::read),
+    ("fsm", fsm::read),
+    ("csv", csv::read),
+    ("tsv", csv::read),
+    ("bench", bench::read),
+    ("blif", blif::read),
+];
 
-const WRITERS: &[(&str, Writer)] = &[("dot", dot::write), ("gv", dot::write), ("kiss2", kiss2::write), ("kiss", kiss2::write), ("fsm", fsm::write)];
+const WRITERS: &[(&str, Writer)] = &[
+    ("yaml", write_yaml),
+    ("yml", write_yaml),
+    ("dot", dot::write),
+    ("gv", dot::write),
+    ("kiss2", kiss2::write),
+    ("kiss", kiss2::write),
+    ("fsm", fsm::write),
+];
 
 /// Reads a specification in the format that its extension names.
 pub fn load(path: &Path) -> Result<Spec, InputError> {
@@ -68,6 +88,10 @@ pub fn write(machine: &Machine, path: &Path) -> Result<String, InputError> {
 pub fn save(machine: &Machine, path: &Path) -> Result<(), InputError> {
     let text = write(machine, path)?;
     std::fs::write(path, text).map_err(|error| InputError::in_file(path, format!("cannot write it: {error}")))
+}
+
+fn write_yaml(machine: &Machine) -> Result<String, Unwritable> {
+    Ok(yaml::write(machine))
 }
 
 fn by_extension<T: Copy>(formats: &[(&str, T)], path: &Path, done: &str) -> Result<T, InputError> {
@@ -107,6 +131,8 @@ fn only_initial(format: &str, machine: &Machine) -> Result<StateId, Unwritable> 
     }
     match machine.initial() {
         &[initial] => Ok(initial),
-        several => Err(Unwritable::new(format!("{format} has one initial state, and this machine has {}", several.len()))),
+        several => {
+            Err(Unwritable::new(format!("{format} has one initial state, and this machine has {}", several.len())))
+        }
     }
 }

@@ -40,7 +40,8 @@ impl Cube {
     }
 
     pub fn text(self, bits: usize) -> String {
-        let digit = |bit: usize| if self.care >> bit & 1 == 0 { '-' } else { ['0', '1'][(self.value >> bit & 1) as usize] };
+        let digit =
+            |bit: usize| if self.care >> bit & 1 == 0 { '-' } else { ['0', '1'][(self.value >> bit & 1) as usize] };
         (0..bits).rev().map(digit).collect()
     }
 

@@ -6,7 +6,9 @@ use std::borrow::Cow;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Simulator, find_vector, vector_name};
-use crate::model::{Behaviour, Config, InputId, Machine, ModelError, Origin, OriginId, OutputId, Successor, UnfoldError};
+use crate::model::{
+    Behaviour, Config, InputId, Machine, ModelError, Origin, OriginId, OutputId, Successor, UnfoldError,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Function {
@@ -65,7 +67,8 @@ impl Netlist {
     }
 
     pub fn initial_state(&self) -> Config {
-        let pack = |word: &[FlipFlop]| word.iter().rev().fold(0, |bits, flip_flop| bits << 1 | i64::from(flip_flop.initial));
+        let pack =
+            |word: &[FlipFlop]| word.iter().rev().fold(0, |bits, flip_flop| bits << 1 | i64::from(flip_flop.initial));
         let state: Config = self.flip_flops.chunks(64).map(pack).collect();
         if state.is_empty() { smallvec![0] } else { state }
     }
@@ -78,7 +81,8 @@ impl Netlist {
             readers[line as usize] += 1;
         }
         let first_gate = self.first_gate();
-        let mut branched = Self { gates: Vec::new(), line_names: self.line_names[..first_gate].to_vec(), ..self.clone() };
+        let mut branched =
+            Self { gates: Vec::new(), line_names: self.line_names[..first_gate].to_vec(), ..self.clone() };
         let mut moved: Vec<u32> = (0..first_gate as u32).collect();
         let branch = |branched: &mut Self, moved: &[u32], line: u32, reader: &str| {
             let line = line as usize;

@@ -83,8 +83,9 @@ impl CubeTable {
             vectors.len(),
             1u64 << self.input_bits
         ));
-        let inputs_in =
-            |cube: Cube| vectors.iter().zip(0..).filter(move |(vector, _)| cube.holds(**vector)).map(|(_, id)| InputId(id));
+        let inputs_in = |cube: Cube| {
+            vectors.iter().zip(0..).filter(move |(vector, _)| cube.holds(**vector)).map(|(_, id)| InputId(id))
+        };
         self.table(builder, allowed, vectors.iter().copied(), inputs_in)
     }
 
@@ -100,9 +101,11 @@ impl CubeTable {
         }
         for (source, regions) in self.states.ids().zip(&self.regions) {
             let effects = regions.iter().flat_map(|region| region.effects.iter().map(|effect| (region.cube, effect)));
-            for (input, effect) in effects.flat_map(|(cube, effect)| inputs_in(cube).map(move |input| (input, effect))) {
+            for (input, effect) in effects.flat_map(|(cube, effect)| inputs_in(cube).map(move |input| (input, effect)))
+            {
                 let (target, origin) = (effect.target, effect.origin);
-                let moves = allowed[effect.output].iter().map(|&output| Transition { source, input, output, target, origin });
+                let moves =
+                    allowed[effect.output].iter().map(|&output| Transition { source, input, output, target, origin });
                 builder.transitions.extend(moves);
                 if builder.transitions.len() > MAX_EXPANDED {
                     return Err(too_large());
@@ -144,7 +147,11 @@ impl CubeTable {
     fn separating_vectors(&self, classes: &Classes, allowed: &Allowed) -> Vec<u128> {
         let moves = |region: &Region| -> BTreeSet<_> {
             let of_effect = |output: usize, class: usize| allowed[output].iter().map(move |&output| (output, class));
-            region.effects.iter().flat_map(|effect| of_effect(effect.output, classes.containing(effect.target))).collect()
+            region
+                .effects
+                .iter()
+                .flat_map(|effect| of_effect(effect.output, classes.containing(effect.target)))
+                .collect()
         };
         let difference = |one: StateId, other: StateId| {
             let (ones, others) = (&self.regions[one.index()], &self.regions[other.index()]);

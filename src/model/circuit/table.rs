@@ -80,7 +80,8 @@ impl CubeTable {
         for mut rows in own {
             rows.extend(&shared);
             kinds.clear();
-            let cubes: Vec<_> = rows.iter().map(|row| (row.input, kinds.insert_full((row.target, row.output)).0)).collect();
+            let cubes: Vec<_> =
+                rows.iter().map(|row| (row.input, kinds.insert_full((row.target, row.output)).0)).collect();
             let parts = Cube::partition(&cubes, &mut work)?.into_iter();
             let regions = parts.map(|part| table.region(part.cube, part.members.iter().map(|&at| rows[at]))).collect();
             table.regions.push(regions);

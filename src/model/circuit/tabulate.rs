@@ -6,7 +6,9 @@ use rustc_hash::FxBuildHasher;
 use super::netlist::bits_text;
 use super::simulator::by_lane;
 use super::{LANES, MAX_EXPANDED, Netlist, Simulator};
-use crate::model::{Behaviour, Builder, Config, InputId, Machine, OriginId, OutputId, StateId, Transition, UnfoldError};
+use crate::model::{
+    Behaviour, Builder, Config, InputId, Machine, OriginId, OutputId, StateId, Transition, UnfoldError,
+};
 
 /// Past this width a complete suite is out of reach even for a few states.
 const MAX_TABULATED_BITS: usize = 16;

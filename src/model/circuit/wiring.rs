@@ -72,7 +72,8 @@ impl<'a> Wiring<'a> {
                 return mistake(Some(name), format!("the signal `{name}` is defined twice"));
             }
         }
-        let of_kind = |kind: fn(&Driver) -> bool| (0..signals.len()).filter(|&at| kind(&signals[at])).collect::<Vec<_>>();
+        let of_kind =
+            |kind: fn(&Driver) -> bool| (0..signals.len()).filter(|&at| kind(&signals[at])).collect::<Vec<_>>();
         let mut order = of_kind(|driver| matches!(driver, Driver::Input));
         let input_bits = order.len();
         if let Some(&extra) = order.get(MAX_INPUT_BITS) {
@@ -92,9 +93,14 @@ impl<'a> Wiring<'a> {
         for &signal in &order {
             match &signals[signal] {
                 Driver::Input => {}
-                Driver::FlipFlop { next, initial } => flip_flops.push(FlipFlop { next: line(next)?, initial: *initial }),
+                Driver::FlipFlop { next, initial } => {
+                    flip_flops.push(FlipFlop { next: line(next)?, initial: *initial })
+                }
                 Driver::Gate { logic, operands } => {
-                    gates.push(Gate { logic: logic.clone(), operands: operands.iter().map(line).collect::<Result<_, _>>()? });
+                    gates.push(Gate {
+                        logic: logic.clone(),
+                        operands: operands.iter().map(line).collect::<Result<_, _>>()?,
+                    });
                 }
             }
         }
@@ -126,7 +132,10 @@ fn with_gates_sorted<'a>(signals: &Signals<'a>, mut order: Vec<usize>) -> Result
                 if std::mem::replace(&mut entered[signal], true) {
                     let ring = path.iter().map(|(signal, _)| *signal).skip_while(|&other| other != signal);
                     let ring = list(ring.map(|signal| name_at(signals, signal)));
-                    return mistake(Some(name_at(signals, signal)), format!("a loop with no flip-flop runs through {ring}"));
+                    return mistake(
+                        Some(name_at(signals, signal)),
+                        format!("a loop with no flip-flop runs through {ring}"),
+                    );
                 }
                 path.push((signal, operands.iter()));
             }
