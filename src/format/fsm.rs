@@ -28,7 +28,7 @@ fn number(word: &str) -> Option<&str> {
     is_number.then(|| &word[word.find(|digit| digit != '0').unwrap_or(word.len() - 1)..])
 }
 
-pub fn write(machine: &Machine) -> Result<String, Unwritable> {
+pub(super) fn write(machine: &Machine) -> Result<String, Unwritable> {
     let (states, inputs, outputs) = (machine.states(), machine.inputs(), machine.outputs());
     let names = states.iter().map(|name| ("state", name)).chain(inputs.iter().map(|name| ("input", name)));
     let mut names = names.chain(outputs.iter().map(|name| ("output", name)));

@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub fn write(machine: &Machine) -> Result<String, Unwritable> {
+pub(super) fn write(machine: &Machine) -> Result<String, Unwritable> {
     let bits = |kind: &str, names: Vec<&str>, limit: usize| {
         let bits = names.first().map_or(1, |name| name.len().clamp(1, limit));
         match names.iter().find(|name| Cube::parse_vector(name, bits).is_none()) {

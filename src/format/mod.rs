@@ -2,8 +2,10 @@
 
 mod bench;
 mod blif;
+mod convert;
 mod csv;
 mod dot;
+mod encode;
 mod fsm;
 mod kiss2;
 mod lines;
@@ -12,24 +14,27 @@ pub mod yaml;
 
 use std::path::Path;
 
+pub use convert::{Conversion, ConvertError, Converted, convert};
+
+use crate::draw::Drawing;
 use crate::model::{Builder, MAX_CELLS, Machine, Spec, StateId};
 use crate::source::{InputError, Source};
 use crate::text::did_you_mean;
+use encode::Codes;
 
 /// The most transitions that a file may spell out.
 const MAX_TRANSITIONS: usize = 20_000_000;
 
 /// Why a format cannot hold a machine.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{cause}")]
-pub struct Unwritable {
+#[derive(Debug)]
+struct Unwritable {
     cause: String,
     /// Other names would make it fit.
     blames_a_name: bool,
 }
 
 impl Unwritable {
-    pub fn new(cause: impl Into<String>) -> Self {
+    fn new(cause: impl Into<String>) -> Self {
         Self { cause: cause.into(), blames_a_name: false }
     }
 
@@ -39,7 +44,21 @@ impl Unwritable {
 }
 
 type Reader = fn(&Source) -> Result<Spec, InputError>;
-type Writer = fn(&Machine) -> Result<String, Unwritable>;
+
+#[derive(Clone, Copy)]
+enum Output {
+    Yaml,
+    Dot,
+    Kiss2,
+    Fsm,
+    Picture(fn(&Drawing) -> String),
+}
+
+impl Output {
+    fn codes(self) -> Codes {
+        if matches!(self, Self::Kiss2) { Codes::Bits } else { Codes::Numbers }
+    }
+}
 
 const READERS: &[(&str, Reader)] = &[
     ("yaml", yaml::read),
@@ -55,14 +74,17 @@ const READERS: &[(&str, Reader)] = &[
     ("blif", blif::read),
 ];
 
-const WRITERS: &[(&str, Writer)] = &[
-    ("yaml", write_yaml),
-    ("yml", write_yaml),
-    ("dot", dot::write),
-    ("gv", dot::write),
-    ("kiss2", kiss2::write),
-    ("kiss", kiss2::write),
-    ("fsm", fsm::write),
+const WRITERS: &[(&str, Output)] = &[
+    ("yaml", Output::Yaml),
+    ("yml", Output::Yaml),
+    ("dot", Output::Dot),
+    ("gv", Output::Dot),
+    ("kiss2", Output::Kiss2),
+    ("kiss", Output::Kiss2),
+    ("fsm", Output::Fsm),
+    ("mmd", Output::Picture(Drawing::mermaid)),
+    ("mermaid", Output::Picture(Drawing::mermaid)),
+    ("svg", Output::Picture(Drawing::svg)),
 ];
 
 /// Reads a specification in the format that its extension names.
@@ -81,17 +103,36 @@ pub fn read(source: &Source) -> Result<Spec, InputError> {
 
 /// The text of `machine` in the format that the extension of `path` names.
 pub fn write(machine: &Machine, path: &Path) -> Result<String, InputError> {
-    by_extension(WRITERS, path, "written")?(machine).map_err(|why| InputError::in_file(path, why.cause))
+    let text = match by_extension(WRITERS, path, "written")? {
+        Output::Picture(render) => Ok(render(&Drawing::of_machine(machine))),
+        _ if machine.signature().timing.is_some() => {
+            Err(Unwritable::new("a table cannot hold this machine's deadlines"))
+        }
+        _ if machine.signature().output_classes.is_some() || !machine.signature().caveats.is_empty() => Err(
+            Unwritable::new("this table only stands in for its specification, and would mean something else as text"),
+        ),
+        Output::Yaml => Ok(yaml::write(machine)),
+        _ if machine.transition_count() == 0 => {
+            Err(Unwritable::new("only YAML can hold a machine with no transitions"))
+        }
+        Output::Dot => dot::write(machine),
+        Output::Kiss2 => kiss2::write(machine),
+        Output::Fsm => fsm::write(machine),
+    };
+    text.map_err(|Unwritable { cause, blames_a_name }| {
+        let hint = blames_a_name.then(|| "`convert --encode` replaces the names by codes, and lists them".to_owned());
+        InputError::in_file(path, cause).maybe_hint(hint)
+    })
 }
 
 /// Writes `machine` to `path`, in the format that its extension names. A refusal leaves the file as it was.
 pub fn save(machine: &Machine, path: &Path) -> Result<(), InputError> {
-    let text = write(machine, path)?;
-    std::fs::write(path, text).map_err(|error| InputError::in_file(path, format!("cannot write it: {error}")))
+    store(&write(machine, path)?, path)
 }
 
-fn write_yaml(machine: &Machine) -> Result<String, Unwritable> {
-    Ok(yaml::write(machine))
+/// Writes `text` to `path`.
+pub fn store(text: &str, path: &Path) -> Result<(), InputError> {
+    std::fs::write(path, text).map_err(|error| InputError::in_file(path, format!("cannot write it: {error}")))
 }
 
 fn by_extension<T: Copy>(formats: &[(&str, T)], path: &Path, done: &str) -> Result<T, InputError> {

@@ -6,7 +6,7 @@ use super::label::split_list;
 use crate::format::Unwritable;
 use crate::model::{Behaviour, Machine};
 
-pub fn write(machine: &Machine) -> Result<String, Unwritable> {
+pub(in crate::format) fn write(machine: &Machine) -> Result<String, Unwritable> {
     let states = spell("state", machine.states().iter(), identifier)?;
     let inputs = spell("input", machine.inputs().iter(), |name| {
         symbol(name, if split_list(name, &[',', ';', '|']).len() > 1 || name.contains('\\') { "/,;|" } else { "/" })

@@ -6,6 +6,7 @@ use crate::model::InputId;
 /// The copies of a circuit that one step simulates.
 pub const LANES: usize = 64;
 
+#[derive(Clone)]
 pub struct Simulator<'a> {
     netlist: &'a Netlist,
     values: Vec<u64>,
