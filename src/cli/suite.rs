@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use gedanken::model::{Behaviour, InputId};
-use gedanken::strategy::list_tests;
-use gedanken::suite::{self, Planned, Request, Start};
+use gedanken::strategy::{Guarantee, list_tests};
+use gedanken::suite::{self, Request, Start};
 
 use super::faults::FaultArgs;
 use super::{Abort, Ending, Exit, load, note};
@@ -31,19 +31,22 @@ pub fn run(args: Args) -> Ending {
     let start = if args.no_reset { Start::Initial } else { Start::Reset { cost: args.faults.reset_cost.unwrap_or(1) } };
     let request = Request { start, ..args.faults.request()? };
     let planned = suite::plan(&load(&args.spec)?, &request);
-    let Planned { mut strategy, oracle } = planned.map_err(|error| Abort::planning(&args.spec, error))?;
-    if let Some(steps) = strategy.estimate().filter(|steps| *steps > DAYS_OF_STEPS) {
+    let mut planned = planned.map_err(|error| Abort::planning(&args.spec, error))?;
+    if let Some(steps) = planned.strategy.estimate().filter(|steps| *steps > DAYS_OF_STEPS) {
         note(&format!("this suite has about {steps:.1e} steps, and would take days to run"));
     }
 
-    let behaviour = oracle.behaviour().clone();
+    let behaviour = planned.oracle.behaviour().clone();
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    for test in list_tests(&mut *strategy, oracle) {
+    for test in list_tests(&mut *planned.strategy, planned.oracle.clone()) {
         let word = test.map_err(|error| Abort::planning(&args.spec, error.into()))?;
         write_test(&mut out, &*behaviour, &word)?;
     }
     out.flush()?;
-    let guarantee = strategy.guarantee();
+    let guarantee = planned.guarantee();
+    for assumption in guarantee.assumptions.iter().filter(|assumption| *assumption != Guarantee::RESET_WORKS) {
+        note(&format!("the suite assumes that {assumption}"));
+    }
     guarantee.notes.iter().for_each(|text| note(text));
     Ok(if guarantee.claim.is_some() { Exit::Pass } else { Exit::Inconclusive })
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use super::{InputId, Machine, Origin, OriginId, OutputId, UnfoldError, unfold};
+use super::{InputId, Machine, Origin, OriginId, OutputId, Signature, UnfoldError, unfold};
 
 /// A state of a [`Behaviour`], in numbers that only it interprets. A [`Machine`] uses one: the state's id.
 pub type Config = SmallVec<[i64; 4]>;
@@ -73,6 +73,16 @@ pub trait Behaviour: Any + Send + Sync {
 
     fn timing(&self) -> Option<&Timing> {
         None
+    }
+
+    /// The signature of the table that this behaviour is, or is a view of. Unfolding keeps its outputs and caveats.
+    fn table_signature(&self) -> Option<&Signature> {
+        None
+    }
+
+    /// Whether [`tabulate`](Self::tabulate) merges inputs or outputs, so that views must be taken of the table.
+    fn is_abridged_by_table(&self) -> bool {
+        false
     }
 
     /// The reachable part as a table, unless that has more than `max_states` states.

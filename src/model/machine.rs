@@ -229,6 +229,10 @@ impl Behaviour for Machine {
         self.signature.timing.as_ref()
     }
 
+    fn table_signature(&self) -> Option<&Signature> {
+        Some(&self.signature)
+    }
+
     fn tabulate(&self, _max_states: usize) -> Result<Machine, UnfoldError> {
         Ok(self.clone())
     }

@@ -23,6 +23,11 @@ pub fn unfold<B: Behaviour + ?Sized>(behaviour: &B, max_states: usize) -> Result
     let max_states = max_states.min(MAX_CELLS / width.max(1));
     let mut builder = Builder::new(behaviour.name());
     let mut outputs = Names::default();
+    if let Some(table) = behaviour.table_signature() {
+        outputs.clone_from(&table.outputs);
+        builder.signature().output_classes.clone_from(&table.output_classes);
+        builder.signature().caveats.clone_from(&table.caveats);
+    }
     let mut configs: IndexSet<Config, FxBuildHasher> = behaviour.initial_configs().into_iter().collect();
     builder.initial = (0..configs.len()).map(StateId::new).collect();
     let mut parents: Vec<Option<(StateId, InputId)>> = vec![None; configs.len()];

@@ -7,7 +7,7 @@ use super::complete::Method;
 use super::faults::FaultModel;
 use super::{Bound, PlanError, adaptive, complete, component, faults, sequence, stuck_at, walk};
 use crate::model::{Behaviour, Spec, UnfoldError};
-use crate::strategy::{Oracle, Strategy};
+use crate::strategy::{Guarantee, Oracle, Strategy};
 
 /// The faults that a suite must expose.
 #[derive(Clone, Debug, Default)]
@@ -58,6 +58,19 @@ pub struct Planned {
     pub oracle: Oracle,
 }
 
+impl Planned {
+    /// The strategy's guarantee, cut down to what the table stands for.
+    pub fn guarantee(&self) -> Guarantee {
+        let mut guarantee = self.strategy.guarantee();
+        let table = self.oracle.behaviour().table_signature();
+        if let Some(table) = table.filter(|table| !table.caveats.is_empty() && guarantee.claim.is_some()) {
+            guarantee.max_states = None;
+            guarantee.assumptions.extend(table.caveats.iter().cloned());
+        }
+        guarantee
+    }
+}
+
 pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
     let reset_cost = match request.start {
         Start::Reset { cost } => Some(cost),
@@ -91,6 +104,12 @@ pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
     let leaves_choices = !machine.is_deterministic() || request.repeat.is_some();
     let strategy = match &request.faults {
         Faults::Walk(steps) => walk(machine.clone(), *steps)?,
+        Faults::Model(FaultModel::Mutation(_) | FaultModel::Candidates(_) | FaultModel::ChangedFrom(_))
+            if !machine.signature().caveats.is_empty() =>
+        {
+            let cause = "its table holds only some input vectors, so it cannot be compared with another machine";
+            return Err(PlanError::Invalid(cause.into()));
+        }
         Faults::Model(model) => faults::strategy(machine.clone(), model.clone(), reset_cost)?,
         Faults::Component(name) => component::strategy(spec, name, bound, needed_reset("testing one component")?)?,
         _ if request.method != Method::Shortest && (leaves_choices || reset_cost.is_none()) => {
