@@ -1,6 +1,6 @@
 //! The options that say which faults a suite must expose, shared by `suite` and `run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gedanken::suite::complete::Method;
 use gedanken::suite::faults::FaultModel;
@@ -52,12 +52,7 @@ enum Textbook {
 impl FaultArgs {
     pub fn request(&self) -> Result<Request, Abort> {
         let faults = if let Some(model) = &self.faults {
-            match model.to_str() {
-                Some("outputs") => Faults::Model(FaultModel::Outputs),
-                Some("suspects") => Faults::Model(FaultModel::Suspects),
-                Some("stuck-at") => Faults::StuckAt,
-                _ => Faults::Model(FaultModel::Mutation(load_machine(model)?)),
-            }
+            gedanken::run::named_faults(model, Path::new(""))?
         } else if !self.candidate.is_empty() {
             let candidates: Result<_, _> = self.candidate.iter().map(|path| load_machine(path)).collect();
             Faults::Model(FaultModel::Candidates(candidates?))

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::format::yaml::Text;
+
 /// What a campaign runs. With no slices and no walk, it tests the whole specification.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -16,28 +18,30 @@ pub struct Plan {
     /// How many sessions are reset and set up ahead of need, to hide a slow start.
     #[serde(default)]
     pub spares: usize,
+    /// What a reset costs, in steps. It is measured if left out.
+    pub reset_cost: Option<u32>,
 }
 
 /// A part of the specification that is tested on its own, with its own guarantee.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Slice {
-    pub name: String,
+    pub name: Text,
     /// Inputs that are sent, and judged, after every reset.
     #[serde(default)]
-    pub setup: Vec<String>,
+    pub setup: Vec<Text>,
     /// The inputs to test with; `*` matches any text. All of them if left out.
     #[serde(default)]
-    pub inputs: Vec<String>,
+    pub inputs: Vec<Text>,
     /// Inputs to leave out; `*` matches any text.
     #[serde(default)]
-    pub except: Vec<String>,
+    pub except: Vec<Text>,
     /// How many more states than the slice the system may have.
     pub extra_states: Option<usize>,
     /// How many states the system may have within the slice.
     pub max_states: Option<usize>,
     /// `outputs`, `suspects`, `stuck-at`, or the path of a mutation machine.
-    pub faults: Option<String>,
+    pub faults: Option<Text>,
 }
 
 /// A walk that steers toward what has not been covered. It claims coverage only.
@@ -47,10 +51,10 @@ pub struct Walk {
     pub steps: u64,
     /// Inputs that are sent, and judged, after every reset.
     #[serde(default)]
-    pub setup: Vec<String>,
+    pub setup: Vec<Text>,
     /// Inputs to leave out; `*` matches any text.
     #[serde(default)]
-    pub except: Vec<String>,
+    pub except: Vec<Text>,
 }
 
 /// A way in which a system is known to depart from the specification. It is reported, and fails nothing.
@@ -58,15 +62,15 @@ pub struct Walk {
 #[serde(deny_unknown_fields)]
 pub struct Deviation {
     /// The input on which it happens; `*` matches any text.
-    pub input: String,
+    pub input: Text,
     /// Only in states with such a name; `*` matches any text.
-    pub state: Option<String>,
+    pub state: Option<Text>,
     /// The output that the specification asks for; `*` matches any text.
-    pub expected: String,
+    pub expected: Text,
     /// What the system says instead. `$1`, `$2` and so on stand for what each `*` of `input`, then of `expected`, matched.
-    pub observed: String,
+    pub observed: Text,
     /// The system also stays in its state, where the specification moves on.
     #[serde(default)]
     pub ignored: bool,
-    pub reason: String,
+    pub reason: Text,
 }

@@ -1,0 +1,290 @@
+//! One test in progress: a session and an oracle, moved forward together.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use tokio::time::Instant;
+
+use super::pool::{self, LAST_STEPS, Setup};
+use super::session::Session;
+use super::{Halt, Meter, Pool, Tally, evidence, timekeeping};
+use crate::model::{Behaviour, InputId, Machine, OutputId, Trace};
+use crate::run::{Incident, Step};
+use crate::strategy::Oracle;
+
+/// With no reset, a failure shows at least this many steps, if it needs them.
+const MARK_INTERVAL: u64 = 2000;
+/// How often a timed test is run again after the machine lost too much time in it.
+const RETRIES: usize = 3;
+
+/// What the tests of one stage share.
+pub struct Bench<'a> {
+    pub pool: &'a Pool,
+    meter: &'a Meter<'a>,
+    pub tally: Option<&'a RefCell<Tally>>,
+    /// Judges the set-up.
+    whole: Oracle,
+    setup_inputs: Vec<InputId>,
+    setup: Setup,
+    /// Judges what follows the set-up.
+    pub start: Oracle,
+    waits: FxHashMap<InputId, Duration>,
+    timed: bool,
+    can_reset: bool,
+    always_defined: bool,
+}
+
+fn waits_of(behaviour: &dyn Behaviour) -> FxHashMap<InputId, Duration> {
+    let waits = behaviour.timing().into_iter().flat_map(|timing| &timing.waits);
+    waits.filter_map(|(name, period)| Some((behaviour.find_input(name)?, *period))).collect()
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(pool: &'a Pool, meter: &'a Meter<'a>, start: Oracle) -> Self {
+        let behaviour = start.behaviour();
+        Self {
+            pool,
+            meter,
+            tally: None,
+            whole: start.clone(),
+            setup_inputs: Vec::new(),
+            setup: Setup::default(),
+            waits: waits_of(&**behaviour),
+            timed: behaviour.timing().is_some(),
+            can_reset: pool.rig.can_reset(),
+            always_defined: behaviour.downcast::<Machine>().is_some_and(Machine::is_complete),
+            start,
+        }
+    }
+
+    /// Has every test begin with these inputs of `whole`.
+    pub fn after(mut self, whole: &Arc<dyn Behaviour>, inputs: &[InputId]) -> Self {
+        let waits = waits_of(&**whole);
+        self.setup =
+            inputs.iter().map(|input| (whole.input_name(*input).into_owned(), waits.get(input).copied())).collect();
+        self.setup_inputs = inputs.to_vec();
+        self.whole = Oracle::new(whole.clone());
+        self
+    }
+
+    pub fn setup_length(&self) -> usize {
+        self.setup.len()
+    }
+
+    pub fn probe(&self) -> Probe<'_> {
+        let marks = Vec::new();
+        Probe {
+            bench: self,
+            session: None,
+            oracle: self.start.clone(),
+            trace: Trace::new(),
+            marks,
+            now: Instant::now(),
+        }
+    }
+}
+
+pub struct Probe<'a> {
+    bench: &'a Bench<'a>,
+    session: Option<Box<Session>>,
+    pub oracle: Oracle,
+    /// Since the set-up. With no reset, only the recent part.
+    pub trace: Trace,
+    /// With no reset: the oracle at two recent lengths of the session, from which a failure's states are worked out.
+    marks: Vec<(u64, Oracle)>,
+    now: Instant,
+}
+
+impl Drop for Probe<'_> {
+    fn drop(&mut self) {
+        self.session.take().into_iter().for_each(|session| self.bench.pool.release(session));
+    }
+}
+
+impl Probe<'_> {
+    /// Ends the test. The device is reset only when the next one begins.
+    pub fn reset(&mut self) {
+        self.session.take().into_iter().for_each(|session| self.bench.pool.release(session));
+        self.oracle.reset();
+        self.trace.clear();
+    }
+
+    /// Runs `word` from the start, as far as it is defined.
+    pub async fn test(&mut self, word: &[InputId]) -> Result<(), Halt> {
+        self.reset();
+        self.begin().await?;
+        for &input in word {
+            if !self.bench.always_defined && !self.oracle.defines(input).map_err(|error| self.mistake(error, input))? {
+                break;
+            }
+            self.send(input).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes a session, if the test has none yet, and judges its set-up.
+    pub async fn begin(&mut self) -> Result<(), Halt> {
+        if self.session.is_some() {
+            return Ok(());
+        }
+        let bench = self.bench;
+        bench.meter.allow(&bench.pool.counters, bench.setup.len().max(1), self.now)?;
+        let session = &**self.session.insert(bench.pool.acquire(&bench.setup).await.map_err(Halt::Incident)?);
+        if bench.setup.is_empty() {
+            return Ok(());
+        }
+        let mut oracle = bench.whole.clone();
+        for (done, (&input, entry)) in bench.setup_inputs.iter().zip(session.entries()).enumerate() {
+            if oracle.step(input, session.output(entry))?.is_none() {
+                let mut steps = session.last_steps(usize::MAX);
+                steps.truncate(done + 1);
+                evidence::name_states(&mut steps, bench.whole.clone());
+                return Err(wrong(bench.pool, &oracle, input, steps, 0).await);
+            }
+            if let Some(tally) = bench.tally {
+                tally.borrow_mut().fire(oracle.fired(), session, bench.setup.len() - done - 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends an input that is defined, and judges the answer.
+    #[inline]
+    pub async fn send(&mut self, input: InputId) -> Result<OutputId, Halt> {
+        let judged =
+            if self.bench.timed { Box::pin(self.exchange_in_time(input)).await? } else { self.exchange(input).await? };
+        match judged {
+            Some(output) => Ok(output),
+            None => Err(Box::pin(self.explain(input)).await),
+        }
+    }
+
+    /// `None` is a wrong answer.
+    #[inline]
+    async fn exchange(&mut self, input: InputId) -> Result<Option<OutputId>, Halt> {
+        let bench = self.bench;
+        if self.session.is_none() {
+            Box::pin(self.begin()).await?;
+        }
+        if bench.meter.is_due(self.now) {
+            bench.meter.tick().await;
+            self.now = Instant::now();
+        }
+        bench.meter.allow(&bench.pool.counters, 1, self.now)?;
+        let Some(session) = &mut self.session else { unreachable!("the test has begun") };
+        if !bench.can_reset && session.length() % MARK_INTERVAL == 0 {
+            self.marks.drain(..self.marks.len().saturating_sub(1));
+            self.marks.push((session.length(), self.oracle.clone()));
+            self.trace.clear();
+        }
+
+        let wait = if bench.timed { bench.waits.get(&input).copied() } else { None };
+        if let Err(error) = session.exchange(&bench.start.behaviour().input_name(input), wait).await {
+            return Err(Halt::Incident(pool::incident(error, Some(session))));
+        }
+        let Some(entry) = session.entries().last() else { unreachable!("the step was recorded") };
+        self.now = entry.ended;
+        let mut tally = bench.tally.map(RefCell::borrow_mut);
+        let drawn = tally.as_ref().is_some_and(|tally| tally.taken.is_some()) && self.oracle.states().len() == 1;
+        let source = drawn.then(|| Machine::state_of(&self.oracle.states()[0]));
+        let output = match self.oracle.step(input, session.output(entry)) {
+            Ok(Some(output)) => output,
+            Ok(None) => return Ok(None),
+            Err(error) => return Err(self.mistake(error, input)),
+        };
+        self.trace.push((input, output));
+        if let Some(tally) = &mut tally {
+            tally.fire(self.oracle.fired(), session, 0);
+            if wait.is_none() {
+                tally.time(input, (entry.ended - entry.began).as_nanos() as u64);
+            }
+            if let Some((taken, source)) = tally.taken.as_mut().zip(source) {
+                *taken.entry((source, input, output)).or_default() += 1;
+            }
+        }
+        Ok(Some(output))
+    }
+
+    /// Runs the test again, up to and including `input`, as long as too much time is lost in it to trust the answer.
+    async fn exchange_in_time(&mut self, input: InputId) -> Result<Option<OutputId>, Halt> {
+        let history = self.trace.clone();
+        let mut lost = Duration::ZERO;
+        'attempts: for attempt in 0..=if self.bench.can_reset { RETRIES } else { 0 } {
+            let repeated = if attempt == 0 { &[][..] } else { &history[..] };
+            if attempt > 0 {
+                tracing::debug!(?lost, "running a timed test again");
+                self.reset();
+            }
+            for (sent, expected) in repeated.iter().map(|&(input, output)| (input, Some(output))).chain([(input, None)])
+            {
+                let output = self.exchange(sent).await?;
+                let timing = self.oracle.behaviour().timing().zip(self.session.as_deref());
+                if let Some(excess) =
+                    timing.and_then(|(timing, session)| timekeeping::doubt(timing, session.entries(), output.is_some()))
+                {
+                    lost = excess;
+                    continue 'attempts;
+                }
+                match (output, expected) {
+                    (output, None) => return Ok(output),
+                    (None, _) => return Err(self.explain(sent).await),
+                    (output, expected) if output != expected => continue 'attempts,
+                    _ => {}
+                }
+            }
+        }
+        let lost = humantime::format_duration(Duration::from_millis(lost.as_millis() as u64));
+        Err(Halt::Unsure(format!(
+            "A timed test took {lost} longer than its waits, which is over half the tolerance, so early and late \
+             cannot be told from right. The machine is too loaded or the device too slow; raise the tolerance."
+        )))
+    }
+
+    /// The steps since the last reset, with the states that the specification could be in.
+    pub fn steps(&self) -> Vec<Step> {
+        let Some(session) = &self.session else { return Vec::new() };
+        let Some((length, oracle)) = self.marks.first() else {
+            let mut steps = session.last_steps(usize::MAX);
+            let (setup, rest) = steps.split_at_mut(self.bench.setup.len());
+            evidence::name_states(setup, self.bench.whole.clone());
+            evidence::name_states(rest, self.bench.start.clone());
+            return steps;
+        };
+        let wanted = (session.length() - length) as usize;
+        let mut steps = session.last_steps(wanted);
+        if steps.len() == wanted {
+            evidence::name_states(&mut steps, oracle.clone());
+        }
+        steps
+    }
+
+    async fn explain(&self, input: InputId) -> Halt {
+        let mut steps = self.steps();
+        if !self.bench.can_reset {
+            steps.drain(..evidence::last_known_point(&**self.oracle.behaviour(), &steps));
+        }
+        let earlier = self.session.as_ref().map_or(0, |session| session.length() - steps.len() as u64);
+        wrong(self.bench.pool, &self.oracle, input, steps, earlier).await
+    }
+
+    fn mistake(&self, mut error: crate::model::ModelError, input: InputId) -> Halt {
+        let tested = self.trace.iter().map(|(input, _)| *input).chain([input]);
+        let tested = tested.map(|input| self.oracle.behaviour().input_name(input).into_owned());
+        error.inputs = self.bench.setup.iter().map(|(name, _)| name.clone()).chain(tested).collect();
+        error.into()
+    }
+}
+
+/// A wrong answer is a failure, unless the whole system has gone away.
+async fn wrong(pool: &Pool, oracle: &Oracle, input: InputId, mut steps: Vec<Step>, earlier_steps: u64) -> Halt {
+    if let Some(cause) = pool.rig.outage().await {
+        steps.drain(..steps.len().saturating_sub(LAST_STEPS));
+        return Halt::Incident(Box::new(Incident { cause, last_steps: steps, log: None }));
+    }
+    match evidence::failure(oracle, input, steps, earlier_steps) {
+        Ok(failure) => Halt::Wrong(Box::new(failure)),
+        Err(error) => error.into(),
+    }
+}

@@ -1,0 +1,163 @@
+//! A specification that also allows a system's known deviations.
+//!
+//! Suites are made for this wider behaviour, so they stay complete where a deviation hides a difference
+//! between states. Moves that a deviation concerns get origins of their own, which tell afterwards what happened.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::pattern::{Pattern, substitute};
+use super::{Mistake, matching_inputs};
+use crate::format::yaml::Text;
+use crate::model::{Behaviour, Config, InputId, ModelError, Origin, OriginId, OutputId, Signature, Successor, Timing};
+use crate::run::Deviation;
+
+/// What taking a move says about the deviation with this index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Evidence {
+    Absent(usize),
+    Present(usize),
+}
+
+/// Origins repeat in layers: the written ones, then for each deviation those without it and those with it.
+#[derive(Clone, Copy, Debug)]
+pub struct Layers {
+    pub written: usize,
+}
+
+impl Layers {
+    /// One more than were written, to stand for moves with no origin.
+    fn width(self) -> usize {
+        self.written + 1
+    }
+
+    fn mark(self, origin: OriginId, evidence: Evidence) -> OriginId {
+        let layer = match evidence {
+            Evidence::Absent(deviation) => 2 * deviation + 1,
+            Evidence::Present(deviation) => 2 * deviation + 2,
+        };
+        OriginId::new(layer * self.width() + origin.index().min(self.written))
+    }
+
+    /// The written transition behind an origin, and what it says of a deviation.
+    pub fn split(self, origin: usize) -> (usize, Option<Evidence>) {
+        let evidence = (origin / self.width()).checked_sub(1).map(|layer| match layer % 2 {
+            0 => Evidence::Absent(layer / 2),
+            _ => Evidence::Present(layer / 2),
+        });
+        (origin % self.width(), evidence)
+    }
+}
+
+struct Rule {
+    state: Option<Pattern>,
+    expected: Pattern,
+    observed: String,
+    ignored: bool,
+}
+
+pub struct Deviated {
+    spec: Arc<dyn Behaviour>,
+    rules: Vec<Rule>,
+    /// The rules for each input, with what the `*`s of their `input` matched.
+    by_input: FxHashMap<InputId, Vec<(usize, Vec<String>)>>,
+    origins: Vec<Origin>,
+}
+
+impl Deviated {
+    pub fn new(spec: Arc<dyn Behaviour>, deviations: &[Deviation]) -> Result<Self, Mistake> {
+        let (mut rules, mut by_input) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
+        for (index, deviation) in deviations.iter().enumerate() {
+            if spec.table_signature().is_some_and(|signature| signature.output_classes.is_some()) {
+                let cause = "a specification with don't-care output bits cannot have deviations";
+                return Err(Mistake::about(&deviation.input, cause));
+            }
+            let pattern = |text: &Text| Pattern::new(text).map_err(|cause| Mistake::about(&deviation.input, cause));
+            let inputs = pattern(&deviation.input)?;
+            for input in matching_inputs(&*spec, &deviation.input)? {
+                let name = spec.input_name(input);
+                let captures = inputs.captures(&name).into_iter().flatten().map(str::to_owned).collect();
+                by_input.entry(input).or_default().push((index, captures));
+            }
+            rules.push(Rule {
+                state: deviation.state.as_ref().map(pattern).transpose()?,
+                expected: pattern(&deviation.expected)?,
+                observed: deviation.observed.to_string(),
+                ignored: deviation.ignored,
+            });
+        }
+        let layer = spec.origins().iter().cloned().chain([Origin::default()]);
+        let origins = std::iter::repeat_n(layer, 2 * rules.len() + 1).flatten().collect();
+        Ok(Self { spec, rules, by_input, origins })
+    }
+}
+
+impl Behaviour for Deviated {
+    fn name(&self) -> &str {
+        self.spec.name()
+    }
+
+    fn initial_configs(&self) -> Vec<Config> {
+        self.spec.initial_configs()
+    }
+
+    fn config_name(&self, state: &[i64]) -> String {
+        self.spec.config_name(state)
+    }
+
+    fn input_count(&self) -> usize {
+        self.spec.input_count()
+    }
+
+    fn input_name(&self, input: InputId) -> Cow<'_, str> {
+        self.spec.input_name(input)
+    }
+
+    fn find_input(&self, name: &str) -> Option<InputId> {
+        self.spec.find_input(name)
+    }
+
+    fn successors(
+        &self,
+        state: &[i64],
+        input: InputId,
+        visit: &mut dyn FnMut(Successor<'_>),
+    ) -> Result<(), ModelError> {
+        let Some(candidates) = self.by_input.get(&input) else { return self.spec.successors(state, input, visit) };
+        let layers = Layers { written: self.spec.origins().len() };
+        self.spec.successors(state, input, &mut |next| {
+            let mut first_applied = None;
+            for (index, input_captures) in candidates {
+                let rule = &self.rules[*index];
+                let Some(output_captures) = rule.expected.captures(next.output) else { continue };
+                if rule.state.as_ref().is_some_and(|pattern| !pattern.matches(&self.config_name(state))) {
+                    continue;
+                }
+                first_applied.get_or_insert(*index);
+                let captures: Vec<&str> = input_captures.iter().map(String::as_str).chain(output_captures).collect();
+                visit(Successor {
+                    output: &substitute(&rule.observed, &captures),
+                    output_id: OutputId::UNLISTED,
+                    target: if rule.ignored { state } else { next.target },
+                    origin: layers.mark(next.origin, Evidence::Present(*index)),
+                });
+            }
+            let origin = first_applied.map_or(next.origin, |index| layers.mark(next.origin, Evidence::Absent(index)));
+            visit(Successor { origin, ..next });
+        })
+    }
+
+    fn origins(&self) -> &[Origin] {
+        &self.origins
+    }
+
+    fn timing(&self) -> Option<&Timing> {
+        self.spec.timing()
+    }
+
+    fn table_signature(&self) -> Option<&Signature> {
+        self.spec.table_signature()
+    }
+}
