@@ -7,8 +7,7 @@ use super::{Drawing, Edge, Node};
 use crate::model::{Behaviour, Machine, OutputId, StateId, Transition};
 use crate::text::printable;
 
-/// Inputs with one output share a line of a label until it is this long.
-const SHARED_LINE: usize = 36;
+const LINE_LENGTH: usize = 40;
 
 type Ordered<K, V> = IndexMap<K, V, FxBuildHasher>;
 
@@ -44,14 +43,17 @@ impl Drawing {
     }
 }
 
-/// `a, b / output`, on as many lines as it takes.
+/// `a, b / output`, broken into lines between inputs and before the slash.
 fn lines(inputs: &[&str], output: &str) -> Vec<String> {
-    let mut lists: Vec<String> = Vec::new();
-    for input in inputs {
-        match lists.last_mut().filter(|list| list.len() + input.len() + output.len() <= SHARED_LINE) {
-            Some(list) => list.extend([", ", input]),
-            None => lists.push((*input).to_owned()),
+    let commas =
+        inputs.iter().enumerate().map(|(at, input)| format!("{input}{}", if at + 1 < inputs.len() { "," } else { "" }));
+    let mut lines: Vec<String> = Vec::new();
+    for piece in commas.chain([format!("/ {output}")]) {
+        let piece = printable(&piece);
+        match lines.last_mut().filter(|line| line.len() + piece.len() < LINE_LENGTH) {
+            Some(line) => line.extend([" ", &piece]),
+            None => lines.push(piece.into_owned()),
         }
     }
-    lists.iter().map(|list| printable(&format!("{list} / {output}")).into_owned()).collect()
+    lines
 }

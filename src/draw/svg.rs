@@ -13,8 +13,8 @@ const CHAR_WIDTH: f64 = 7.3;
 const LINE_HEIGHT: f64 = 14.0;
 
 /// A longer label is cut, and shown whole as a tooltip.
-const MAX_LINES: usize = 8;
-const MAX_CHARS: usize = 48;
+const MAX_LINES: usize = 10;
+const MAX_CHARS: usize = 56;
 
 const MARGIN: f64 = 12.0;
 const CORNER_RADIUS: f64 = 10.0;
@@ -25,7 +25,7 @@ const STYLE: &str = "\
 .drawing path{fill:none;stroke:currentColor;stroke-width:1.2;stroke-linejoin:round}
 .drawing .tip{fill:currentColor}
 .drawing .node rect{fill:#f6f8fa;stroke:currentColor;stroke-width:1.4}
-.drawing .edge rect{fill:#fff;fill-opacity:.9}
+.drawing .edge rect{fill:#fff;stroke:currentColor;stroke-opacity:.25}
 .drawing .edge:hover path,.drawing .from:hover path,.drawing .path path,.drawing .failed path{stroke-width:2.6}
 .drawing .node.path rect,.drawing .node.failed rect{stroke-width:3}
 .drawing .uncovered .line,.drawing .node.uncovered rect{stroke-dasharray:5 3}
@@ -60,12 +60,12 @@ impl Text {
     fn size(&self) -> Size {
         let columns = |line: &String| line.chars().map(|c| if c >= '\u{2e80}' { 2 } else { 1 }).sum::<usize>();
         let widest = self.lines.iter().map(columns).max().unwrap_or(0);
-        Size::new(widest as f64 * CHAR_WIDTH + 4.0, self.lines.len() as f64 * LINE_HEIGHT + 2.0)
+        Size::new(widest as f64 * CHAR_WIDTH + 8.0, self.lines.len() as f64 * LINE_HEIGHT + 4.0)
     }
 
     fn outline(&self) -> Size {
         let Size { width, height } = self.size();
-        Size::new((width + 18.0).max(36.0), (height + 14.0).max(30.0))
+        Size::new((width + 14.0).max(36.0), (height + 12.0).max(30.0))
     }
 }
 
@@ -74,6 +74,7 @@ struct Canvas {
     body: String,
     min: Point,
     max: Point,
+    corner_radius: f64,
 }
 
 impl Drawing {
@@ -83,8 +84,9 @@ impl Drawing {
         let labels: Vec<_> = self.edges.iter().map(|edge| Text::new(&edge.label)).collect();
         let sizes = |texts: &[Text], size: fn(&Text) -> Size| texts.iter().map(size).collect::<Vec<_>>();
         let layout = layout::arrange(self, &sizes(&names, Text::outline), &sizes(&labels, Text::size));
-        let origin = layout.centres.first().copied().unwrap_or_default();
-        let mut canvas = Canvas { body: String::new(), min: origin, max: origin };
+        let origin = layout.boxes.first().map(|&(centre, _)| centre).unwrap_or_default();
+        let corner_radius = if layout.is_grid { f64::INFINITY } else { CORNER_RADIUS };
+        let mut canvas = Canvas { body: String::new(), min: origin, max: origin, corner_radius };
 
         // In a grid, the edges from a node are grouped with it, so that pointing at it can reveal them.
         let is_remote = |edge: &Edge| layout.is_grid && !["path", "failed"].iter().any(|c| has_class(&edge.classes, c));
@@ -103,7 +105,7 @@ impl Drawing {
                     &labels[edge],
                 );
             }
-            canvas.node(node, layout.centres[at], &names[at], self.downward && !layout.is_grid);
+            canvas.node(node, layout.boxes[at], &names[at], self.downward && !layout.is_grid);
             canvas.body += "</g>\n";
         }
         for edge in others {
@@ -133,10 +135,9 @@ impl Canvas {
         }
     }
 
-    fn node(&mut self, node: &Node, centre: Point, name: &Text, from_above: bool) {
+    fn node(&mut self, node: &Node, (centre, size): (Point, Size), name: &Text, from_above: bool) {
         self.open(&format!("node {}", node.classes), &node.tooltip, name.is_cut.then_some(&node.label));
-        let size = name.outline();
-        self.rectangle(centre, size, if node.boxed { 2.0 } else { 13.0 });
+        self.rectangle(centre, size, if node.boxed { 1.0 } else { 9.0 });
         self.text(centre, name);
         if node.start {
             let before = |gap: f64| match from_above {
@@ -173,7 +174,7 @@ impl Canvas {
     fn text(&mut self, centre: Point, text: &Text) {
         let top = self.cover(centre, text.size()).y;
         for (line, number) in text.lines.iter().zip(1..) {
-            let (x, y) = (centre.x, top + f64::from(number) * LINE_HEIGHT - 2.0);
+            let (x, y) = (centre.x, top + f64::from(number) * LINE_HEIGHT - 1.0);
             let _ = write!(self.body, "<text x=\"{x:.0}\" y=\"{y:.0}\">{}</text>", escaped(line));
         }
     }
@@ -187,7 +188,8 @@ impl Canvas {
         let at = |Point { x, y }: Point| format!("{x:.0} {y:.0}");
         let mut line = format!("M{}", at(first));
         for bend in points.windows(3) {
-            let near = |other: Point| at(towards(bend[1], other, CORNER_RADIUS.min(distance(bend[1], other) / 2.0)));
+            let near =
+                |other: Point| at(towards(bend[1], other, self.corner_radius.min(distance(bend[1], other) / 2.0)));
             let _ = write!(line, "L{}Q{} {}", near(bend[0]), at(bend[1]), near(bend[2]));
         }
         let base = towards(end, before, 8.0);
@@ -200,7 +202,7 @@ impl Canvas {
     }
 
     fn finish(self, name: &str) -> String {
-        let Self { body, min, max } = self;
+        let Self { body, min, max, .. } = self;
         let (left, top) = (min.x - MARGIN, min.y - MARGIN);
         let (width, height) = (max.x + MARGIN - left, max.y + MARGIN - top);
         let colours = COLOURS.map(|(class, colour)| format!(".drawing .{class}{{color:{colour}}}\n")).concat();
