@@ -1,1 +1,34 @@
 //! Experiments that find out, or fix, the state of a machine. No I/O.
+//!
+//! A [`Search`] says where the machine may be and how hard to look; each of its methods gives an [`Answer`].
+//!
+//! ```
+//! use gedanken::experiment::{Kind, Search};
+//! use gedanken::model::Machine;
+//!
+//! let switch = Machine::from_rows("switch", [("off", "press", "click", "on"), ("on", "press", "clack", "off")]);
+//! let test = Search::new(&switch).adaptive(Kind::Homing).unwrap();
+//! assert_eq!(test.height(), 1);
+//! ```
+
+mod adaptive;
+mod attractor;
+mod descent;
+mod extraction;
+mod follow;
+mod game;
+mod knowledge;
+mod limits;
+mod narrowing;
+mod search;
+mod splitting_tree;
+mod test_case;
+mod tightening;
+mod witness;
+
+pub use follow::{Follow, explain};
+pub use limits::{Limit, Limits};
+pub use narrowing::Narrowing;
+pub use search::{Answer, Effort, Kind, Labelling, NotFound, Search};
+pub use test_case::{Node, NodeId, TestCase};
+pub use witness::Witness;

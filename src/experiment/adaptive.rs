@@ -1,0 +1,127 @@
+//! Adaptive homing, distinguishing and synchronizing: find an experiment, lower it, and read it off.
+
+use super::attractor::{Attractor, Backwards};
+use super::extraction::test_case;
+use super::game::{Game, NEVER};
+use super::knowledge::{Goal, Rules};
+use super::limits::Meter;
+use super::{Answer, Effort, Kind, Limit, NotFound, Search, TestCase, Witness};
+use crate::model::{Components, StateId};
+
+impl Search<'_> {
+    /// A test case that picks each input from the outputs so far.
+    pub fn adaptive(&self, kind: Kind) -> Answer<TestCase> {
+        let meter = Meter::new(self.limits);
+        match kind {
+            Kind::Homing => self.play(Goal::Home, &meter),
+            Kind::Distinguishing => self.play(Goal::Origins(1), &meter),
+            Kind::Synchronizing => self.synchronizing(&meter),
+        }
+    }
+
+    /// A test case that always ends in `target`, which is a label where the search has a labelling.
+    pub fn transfer(&self, target: StateId) -> Answer<TestCase> {
+        let meter = Meter::new(self.limits);
+        let states = self.machine.states().ids().filter(|&state| self.label(state) == target).collect();
+        let attractor = Backwards::of(self.machine).attractor(states, &meter)?;
+        match self.from.iter().find(|&&state| !attractor.contains(state)) {
+            Some(&outside) => Err(NotFound::Absent(Witness::out_of_reach(self, outside, target))),
+            None => self.play(Goal::Reach(&attractor), &meter),
+        }
+    }
+
+    /// The game for `goal`, with its root won.
+    pub(super) fn won<'a>(&'a self, goal: Goal<'a>, meter: &'a Meter) -> Answer<Game<'a>> {
+        let mut game = Game::new(Rules::new(self, goal), meter);
+        let root = game.root();
+        match game.solve(root)? {
+            Some(lost) => Err(NotFound::Absent(Witness::of(&mut game, lost))),
+            None => Ok(game),
+        }
+    }
+
+    fn play(&self, goal: Goal<'_>, meter: &Meter) -> Answer<TestCase> {
+        let mut game = self.won(goal, meter)?;
+        let root = game.root();
+        let first = test_case(&mut [&mut game])?;
+        self.shorten(meter, || game.tighten(root, NEVER))?;
+        self.reread(&mut game, first).map_err(NotFound::from)
+    }
+
+    /// The game's test case, or `earlier` if that is as low or there is no room to read another.
+    fn reread(&self, game: &mut Game<'_>, earlier: TestCase) -> Result<TestCase, Limit> {
+        let root = game.root();
+        if game[root].upper as usize >= earlier.height() {
+            return Ok(earlier);
+        }
+        test_case(&mut [game]).or_else(|limit| if self.effort == Effort::Shortest { Err(limit) } else { Ok(earlier) })
+    }
+
+    /// Tries as the target each label that every start could be forced to, if it were known.
+    fn synchronizing(&self, meter: &Meter) -> Answer<TestCase> {
+        self.won(Goal::Home, meter)?;
+        let mut targets = Targets::new(self);
+        let mut best = loop {
+            let Some(attractor) = targets.next(meter)? else {
+                return Err(NotFound::Absent(Witness::no_common_target(self)));
+            };
+            let mut game = Game::new(Rules::new(self, Goal::Reach(&attractor)), meter);
+            let root = game.root();
+            if game.solve(root)?.is_none() {
+                let first = test_case(&mut [&mut game])?;
+                self.shorten(meter, || game.tighten(root, NEVER))?;
+                break self.reread(&mut game, first)?;
+            }
+        };
+        self.shorten(meter, || {
+            while let Some(attractor) = targets.next(meter)? {
+                let mut game = Game::new(Rules::new(self, Goal::Reach(&attractor)), meter);
+                let root = game.root();
+                let tightened = game.tighten(root, best.height() as u32);
+                if (game[root].upper as usize) < best.height() {
+                    best = test_case(&mut [&mut game])?;
+                }
+                tightened?;
+            }
+            Ok(())
+        })?;
+        Ok(best)
+    }
+}
+
+/// The labels that may be the end of a synchronizing test.
+struct Targets<'a> {
+    search: &'a Search<'a>,
+    backwards: Backwards<'a>,
+    /// The states of each label, the most promising last.
+    untried: Vec<Vec<StateId>>,
+    /// States in the attractor of a target that failed. Their own attractors are no larger.
+    hopeless: Vec<bool>,
+}
+
+impl<'a> Targets<'a> {
+    fn new(search: &'a Search<'a>) -> Self {
+        let machine = search.machine;
+        let mut untried = vec![Vec::new(); search.names().len()];
+        machine.states().ids().for_each(|state| untried[search.label(state).index()].push(state));
+        untried.retain(|states| !states.is_empty());
+        let (components, mut entries) = (Components::of(machine), vec![0usize; machine.states().len()]);
+        machine.transitions().for_each(|transition| entries[transition.target.index()] += 1);
+        untried.sort_by_key(|states| (std::cmp::Reverse(components.containing(states[0])), entries[states[0].index()]));
+        Self { search, backwards: Backwards::of(machine), untried, hopeless: vec![false; entries.len()] }
+    }
+
+    fn next(&mut self, meter: &Meter) -> Result<Option<Attractor>, Limit> {
+        while let Some(states) = self.untried.pop() {
+            if matches!(states[..], [only] if self.hopeless[only.index()]) {
+                continue;
+            }
+            let attractor = self.backwards.attractor(states, meter)?;
+            if self.search.from.iter().all(|&state| attractor.contains(state)) {
+                return Ok(Some(attractor));
+            }
+            attractor.members().iter().for_each(|state| self.hopeless[state.index()] = true);
+        }
+        Ok(None)
+    }
+}
