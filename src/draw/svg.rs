@@ -32,6 +32,7 @@ const STYLE: &str = "\
 .drawing .remote{opacity:.18;pointer-events:none}
 .drawing .remote .label,.drawing .minor{display:none}
 .drawing .from:hover .remote,.drawing .from:hover .label{display:inline;opacity:1}
+.drawing:has(.from:hover .remote) .from:not(:hover) .node{fill-opacity:.3;stroke-opacity:.3}
 ";
 
 const GRID_CAPTION: &str = "Nodes are in order of distance from the start. Point at one to see all edges from it.";

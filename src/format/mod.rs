@@ -10,6 +10,8 @@ mod fsm;
 mod kiss2;
 mod lines;
 pub mod network;
+#[cfg(test)]
+mod tests;
 pub mod yaml;
 
 use std::path::Path;

@@ -124,12 +124,15 @@ impl Reader<'_> {
         }
 
         let alone: FxHashSet<_> = pairs.iter().map(|&(_, _, input, _)| label::name(input)).collect();
-        let (mut meanings, mut lists) = (vec![Meaning::new(); self.labels.len()], BTreeSet::new());
+        let mut meanings = vec![Meaning::new(); self.labels.len()];
+        let (mut lists, mut wholes) = (BTreeSet::new(), BTreeSet::new());
         for (id, edge, text, output) in pairs {
             let is_html = self.labels[id].is_html;
             let parts = label::split_list(text, if is_html { &['|'] } else { &[',', '|'] });
             let mut inputs: Vec<_> = parts.into_iter().map(label::name).collect();
             if inputs.iter().any(|input| input.is_empty() || !is_html && !alone.contains(input)) {
+                wholes
+                    .extend((inputs.len() > 1 && inputs.iter().all(|input| !input.is_empty())).then_some(text.trim()));
                 inputs = vec![label::name(text)];
             } else if inputs.len() > 1 && !is_html {
                 lists.insert(text.trim());
@@ -142,6 +145,9 @@ impl Reader<'_> {
         }
         if !lists.is_empty() {
             self.notes.push(format!("read as lists of inputs, since each part is also used alone: {}", list(lists)));
+        }
+        if !wholes.is_empty() {
+            self.notes.push(format!("read as single inputs, since a list takes a line for each: {}", list(wholes)));
         }
         *self.builder.signature() = signature;
         Ok(meanings)

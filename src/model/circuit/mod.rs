@@ -9,6 +9,8 @@ mod representatives;
 mod simulator;
 mod table;
 mod tabulate;
+#[cfg(test)]
+pub(crate) mod tests;
 mod wiring;
 
 use std::sync::Arc;

@@ -17,7 +17,7 @@ use crate::model::minimize::Classes;
 use crate::model::{Builder, InputId, Machine, StateId, Transition, UnfoldError};
 
 /// Up to this width a complete suite over all vectors is affordable: it grows with the square of their number.
-const NARROW_BITS: usize = 8;
+pub(super) const NARROW_BITS: usize = 8;
 
 const MAX_REPRESENTATIVES: usize = 1 << 14;
 

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::representatives::NARROW_BITS;
 use super::{Cube, find_vector, vector_name};
 use crate::model::{
     Behaviour, Builder, Config, InputId, Machine, ModelError, Names, Origin, OriginId, OutputId, StateId, Successor,
@@ -234,6 +235,10 @@ impl Behaviour for CubeTable {
     fn matches(&self, allowed: &str, seen: &str) -> bool {
         let cube = |text| Cube::parse(text, self.output_bits);
         cube(allowed).zip(cube(seen)).is_some_and(|(allowed, seen)| allowed.contains(seen))
+    }
+
+    fn is_abridged_by_table(&self) -> bool {
+        self.input_bits > NARROW_BITS || self.leaves_outputs_open()
     }
 
     /// Keeps unreachable states, under the same ids. A wide table keeps only some vectors, and says so.
