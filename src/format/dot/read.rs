@@ -131,11 +131,12 @@ impl Reader<'_> {
             let parts = label::split_list(text, if is_html { &['|'] } else { &[',', '|'] });
             let mut inputs: Vec<_> = parts.into_iter().map(label::name).collect();
             if inputs.iter().any(|input| input.is_empty() || !is_html && !alone.contains(input)) {
-                wholes
-                    .extend((inputs.len() > 1 && inputs.iter().all(|input| !input.is_empty())).then_some(text.trim()));
+                wholes.extend(
+                    (inputs.len() > 1 && inputs.iter().all(|input| !input.is_empty())).then(|| text.trim().to_owned()),
+                );
                 inputs = vec![label::name(text)];
             } else if inputs.len() > 1 && !is_html {
-                lists.insert(text.trim());
+                lists.insert(text.trim().to_owned());
             }
             if inputs[0].is_empty() {
                 return Err(self.error(edge, "this edge's label has no input before its `/`"));
