@@ -24,7 +24,9 @@ impl Tls {
         let host = address.rsplit_once(':').map_or(address, |(host, _)| host).trim_matches(['[', ']']);
         let host = ServerName::try_from(host.to_owned())
             .map_err(|_| io::Error::other(format!("`{host}` is not a name that a certificate can hold")))?;
-        let config = ClientConfig::builder_with_provider(Arc::new(crypto::ring::default_provider()))
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, which the docs state")]
+        let provider = crypto::ring::default_provider();
+        let config = ClientConfig::builder_with_provider(Arc::new(provider))
             .with_safe_default_protocol_versions()
             .map_err(io::Error::other)?
             .with_root_certificates(authorities(ca_file)?)

@@ -1,1 +1,145 @@
-//! Binds a specification to a real system, with no code.
+//! Scenarios, which bind a specification to a real system with no code.
+//!
+//! A [`Scenario`] and [`Options`] make a [`Rig`]. The plain line device is the scenario that says nothing:
+//!
+//! ```
+//! use gedanken::run::Reply;
+//! use gedanken::run::scenario::{Options, Scenario, Target};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let rig = Scenario::plain().rig(&Options { target: Some(Target::Process("cat".into())), ..Options::default() })?;
+//! let mut reply = Reply::default();
+//! rig.open(0).await?.step("push 2", &mut reply).await?;
+//! assert_eq!(reply.output, "push 2");
+//! # Ok(())
+//! # }
+//! ```
+
+mod command;
+mod document;
+mod layers;
+mod mapping;
+mod names;
+mod options;
+mod rig;
+mod scope;
+mod secrets;
+mod session;
+mod spelling;
+mod system;
+mod template;
+mod transport;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::de::IgnoredAny;
+
+pub use document::{Document, FlowControl, LineEnding, Parity, Period, Reset, StopBits};
+pub use gedanken_adapters as adapters;
+pub use options::{DEFAULT_TIMEOUT, Options, SetupError, Target};
+
+use layers::Layers;
+use mapping::Mapping;
+use system::Recipe;
+use transport::Transport;
+
+use super::{Deviation, Plan, Rig};
+use crate::format::yaml;
+use crate::model::{Behaviour, InputId};
+use crate::source::{InputError, Source};
+
+/// So many of a specification's inputs are tried before a run. Any others are refused when they come up.
+const MAX_CHECKED_INPUTS: usize = 100_000;
+
+/// A scenario that has been read and found sound. Reading starts nothing.
+pub struct Scenario {
+    /// The path of the specification. Empty for the plain line device.
+    pub specification: PathBuf,
+    pub plan: Plan,
+    pub deviations: Vec<Deviation>,
+    layers: Layers,
+    mapping: Arc<Mapping>,
+    recipe: Arc<Recipe>,
+    transport: Option<Transport>,
+}
+
+/// Whether the file is a scenario and not a specification. A file that cannot be read is not.
+pub fn is_scenario(path: &Path) -> bool {
+    const KEYS: [&str; 2] = ["specification", "device"];
+    let is_yaml = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("yaml") || it.eq_ignore_ascii_case("yml"));
+    let has_key = |source: Source| {
+        let keys = || yaml::decode::<IndexMap<String, IgnoredAny>>(&source);
+        KEYS.iter().any(|key| source.text.contains(key))
+            && keys().is_ok_and(|found| KEYS.iter().any(|&key| found.contains_key(key)))
+    };
+    is_yaml && Source::read(path).is_ok_and(has_key)
+}
+
+impl Scenario {
+    pub fn load(path: &Path) -> Result<Self, InputError> {
+        let layers = Layers::read(Source::read(path)?)?;
+        let (source, name) = layers.find(|document| &document.specification).ok_or_else(|| {
+            InputError::in_file(path, "a scenario needs `specification`, the path of the machine to test against")
+        })?;
+        Self::of(layers::existing(source, name)?, layers)
+    }
+
+    /// Each input goes out as one line, and one line comes back. The device must come from the options.
+    pub fn plain() -> Self {
+        Self::of(PathBuf::new(), Layers::empty()).expect("a scenario with no keys has no mistakes")
+    }
+
+    fn of(specification: PathBuf, layers: Layers) -> Result<Self, InputError> {
+        let mapping = Mapping::read(&layers)?;
+        Ok(Self {
+            specification,
+            plan: layers.find(|document| &document.plan).map(|(_, plan)| plan.clone()).unwrap_or_default(),
+            deviations: layers.find(|document| &document.deviations).map(|(_, list)| list.clone()).unwrap_or_default(),
+            recipe: Arc::new(Recipe::read(&layers, &mapping.scope)?),
+            transport: Transport::read(&layers, &mapping.scope)?,
+            mapping: Arc::new(mapping),
+            layers,
+        })
+    }
+
+    /// Makes sure that every input of the specification can be sent.
+    pub fn check(&self, specification: &dyn Behaviour) -> Result<(), InputError> {
+        let waits = specification.timing().map_or(&[][..], |timing| &timing.waits);
+        for index in 0..specification.input_count().min(MAX_CHECKED_INPUTS) {
+            let input = specification.input_name(InputId::new(index));
+            if waits.iter().all(|(wait, _)| *wait != input)
+                && let Err(refusal) = self.mapping.action(&input)
+            {
+                let mut rules = self.layers.entries(|document| &document.inputs);
+                return Err(match rules.find(|rule| refusal.rule.as_ref().is_none_or(|it| *it == rule.1.value)) {
+                    Some((source, pattern, _)) => source.error(pattern.span.clone(), refusal.cause),
+                    None => InputError::in_file(self.layers.path(), refusal.cause),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// The way to the system. It is started when the first session opens.
+    pub fn rig(&self, options: &Options) -> Result<Arc<dyn Rig>, SetupError> {
+        Ok(Arc::new(rig::ScenarioRig::new(self, options)?))
+    }
+
+    /// The file that holds the plan: its spans and paths refer to this.
+    pub fn plan_source(&self) -> &Source {
+        self.layers.find(|document| &document.plan).map_or(self.layers.own(), |(source, _)| source)
+    }
+
+    /// The file that holds the deviations.
+    pub fn deviations_source(&self) -> &Source {
+        self.layers.find(|document| &document.deviations).map_or(self.layers.own(), |(source, _)| source)
+    }
+
+    /// The text of the scenario and of the files that it includes, to tell one campaign from another.
+    pub fn identity(&self) -> String {
+        self.layers.iter().flat_map(|(source, _)| source.text.lines()).collect::<Vec<_>>().join("\n")
+    }
+}
