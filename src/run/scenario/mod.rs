@@ -46,9 +46,9 @@ use mapping::Mapping;
 use system::Recipe;
 use transport::Transport;
 
-use super::{Deviation, Plan, Rig};
+use super::{Campaign, Deviation, Mistake, Plan, Rig};
 use crate::format::yaml;
-use crate::model::{Behaviour, InputId};
+use crate::model::{Behaviour, InputId, Spec};
 use crate::source::{InputError, Source};
 
 /// So many of a specification's inputs are tried before a run. Any others are refused when they come up.
@@ -128,18 +128,35 @@ impl Scenario {
         Ok(Arc::new(rig::ScenarioRig::new(self, options)?))
     }
 
-    /// The file that holds the plan: its spans and paths refer to this.
-    pub fn plan_source(&self) -> &Source {
-        self.layers.find(|document| &document.plan).map_or(self.layers.own(), |(source, _)| source)
+    /// A campaign with this scenario's plan and deviations.
+    pub fn campaign(&self, spec: impl Into<Spec>) -> Campaign {
+        Campaign {
+            plan: self.plan.clone(),
+            deviations: self.deviations.clone(),
+            folder: self.source_of(|document| &document.plan).resolve(""),
+            identity: self.identity(),
+            ..Campaign::new(spec)
+        }
     }
 
-    /// The file that holds the deviations.
-    pub fn deviations_source(&self) -> &Source {
-        self.layers.find(|document| &document.deviations).map_or(self.layers.own(), |(source, _)| source)
+    /// Shows a mistake in the plan or the deviations under its line, in whichever file holds it.
+    pub fn explain(&self, mistake: &Mistake) -> InputError {
+        let mut texts =
+            self.deviations.iter().flat_map(|it| [&it.input, &it.expected, &it.observed].into_iter().chain(&it.state));
+        let source = if texts.any(|text| text.span == mistake.span) {
+            self.source_of(|document| &document.deviations)
+        } else {
+            self.source_of(|document| &document.plan)
+        };
+        source.error(mistake.span.clone(), &mistake.cause)
+    }
+
+    fn source_of<T>(&self, key: impl Fn(&Document) -> &Option<T>) -> &Source {
+        self.layers.iter().find(|(_, document)| key(document).is_some()).map_or(self.layers.own(), |(source, _)| source)
     }
 
     /// The text of the scenario and of the files that it includes, to tell one campaign from another.
-    pub fn identity(&self) -> String {
+    fn identity(&self) -> String {
         self.layers.iter().flat_map(|(source, _)| source.text.lines()).collect::<Vec<_>>().join("\n")
     }
 }
