@@ -56,7 +56,9 @@ fn lay_wire<'a>(layout: &'a Layout, Wire { from, to }: &Wire, routes: &mut Route
         if shared.is_empty() {
             let (sends, takes) = (text::list(sender.machine.outputs().iter()), text::list(inputs.iter()));
             let (sender, receiver) = (&sender.name, &receiver.name);
-            return Err(format!("the alphabets do not match: `{sender}` sends {sends}, and `{receiver}` takes {takes}"));
+            return Err(format!(
+                "the alphabets do not match: `{sender}` sends {sends}, and `{receiver}` takes {takes}"
+            ));
         }
         return Ok(());
     };

@@ -21,8 +21,8 @@ pub use findings::{Finding, Flaw};
 pub use layout::{Component, End, Layout, Mode, Place, Wire, WiringError};
 
 use super::{
-    Behaviour, Config, InputId, MAX_UNFOLDED_STATES, Machine, ModelError, Origin, OutputId, Spec, StateId,
-    Successor, UnfoldError,
+    Behaviour, Config, InputId, MAX_UNFOLDED_STATES, Machine, ModelError, Origin, OutputId, Spec, StateId, Successor,
+    UnfoldError,
 };
 use crate::text;
 use coupling::Coupling;
@@ -118,7 +118,8 @@ impl Network {
 /// Every way to pick one item of each list. The last list varies fastest.
 fn combinations<'a, T: Copy + 'a>(lists: impl IntoIterator<Item = &'a [T]>) -> Vec<SmallVec<[T; 8]>> {
     lists.into_iter().fold(vec![SmallVec::new()], |picks, list| {
-        let longer = picks.iter().flat_map(|pick| list.iter().map(|&item| pick.iter().copied().chain([item]).collect()));
+        let longer =
+            picks.iter().flat_map(|pick| list.iter().map(|&item| pick.iter().copied().chain([item]).collect()));
         longer.collect()
     })
 }

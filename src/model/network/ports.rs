@@ -22,12 +22,16 @@ impl Side {
             return Err(format!("the port `{twice}` is listed twice"));
         }
         let mut split = |symbol: &str| {
-            let mut parts: Vec<&str> = if names.len() == 1 { vec![symbol] } else { symbol.split_whitespace().collect() };
+            let mut parts: Vec<&str> =
+                if names.len() == 1 { vec![symbol] } else { symbol.split_whitespace().collect() };
             if parts.len() != names.len() {
                 parts = symbol.split_inclusive(|_| true).collect();
             }
             if parts.len() != names.len() {
-                return Err(format!("`{symbol}` does not hold one word or character for each of {}", text::list(&names)));
+                return Err(format!(
+                    "`{symbol}` does not hold one word or character for each of {}",
+                    text::list(&names)
+                ));
             }
             Ok(parts.iter().map(|part| values.intern(part).0).collect())
         };
@@ -122,7 +126,8 @@ impl Netlist {
         }
         for (reader, row) in sources.iter_mut().enumerate() {
             for (port, source) in row.iter_mut().enumerate().filter(|(_, source)| source.is_none()) {
-                *source = self.implied(layout, (reader, port)).map_err(|cause| Place::Component(reader).error(cause))?;
+                *source =
+                    self.implied(layout, (reader, port)).map_err(|cause| Place::Component(reader).error(cause))?;
             }
         }
         Ok(sources)
@@ -185,7 +190,8 @@ impl Netlist {
                 let known = self.inputs.iter().position(|(known, _)| known == name);
                 if known.is_none() && layout.inputs.is_some() {
                     let port = format!("{}.{}", component.name, reads.names[port]);
-                    let cause = format!("nothing drives `{port}`: add a wire, or list `{name}` in the network's `inputs`");
+                    let cause =
+                        format!("nothing drives `{port}`: add a wire, or list `{name}` in the network's `inputs`");
                     return Err(Place::Component(reader).error(cause));
                 }
                 let input = known.unwrap_or(self.inputs.len());
@@ -237,6 +243,7 @@ impl Netlist {
 fn ports_at(layout: &Layout, end: &End, side: &Side, kind: &str) -> Result<std::ops::Range<usize>, String> {
     let Some(name) = &end.name else { return Ok(0..side.names.len()) };
     let port = side.names.iter().position(|known| known == name);
-    let unknown = || format!("in `{}`: {}", layout.components[end.component].name, text::unknown(kind, name, &side.names));
+    let unknown =
+        || format!("in `{}`: {}", layout.components[end.component].name, text::unknown(kind, name, &side.names));
     port.map(|port| port..port + 1).ok_or_else(unknown)
 }

@@ -77,7 +77,8 @@ impl Explorer<'_> {
         let mut has_effect = false;
         for input in network.coupling.inputs().ids() {
             let breakdown = self.reaction.run(network, &states, input);
-            let breakdown = breakdown.map_err(|error| ModelError { inputs: self.word(source, Some(input)), ..error })?;
+            let breakdown =
+                breakdown.map_err(|error| ModelError { inputs: self.word(source, Some(input)), ..error })?;
             if let Some(breakdown) = breakdown {
                 has_effect = true;
                 if self.reported.insert((breakdown.flaw, breakdown.components.clone())) {

@@ -94,7 +94,8 @@ impl Reaction {
         match coupling.turn(network.components(), flight, None) {
             Turn::Rest => {
                 let written = last_hop.filter(|hop| hop.transition.origin != OriginId::NONE);
-                let origin = written.map(|hop| OriginId(network.first_origins[hop.component] + hop.transition.origin.0));
+                let origin =
+                    written.map(|hop| OriginId(network.first_origins[hop.component] + hop.transition.origin.0));
                 let Flight { states, said, .. } = flight.clone();
                 self.outcomes.push(Outcome { states, said, origin: origin.unwrap_or(OriginId::NONE) });
             }

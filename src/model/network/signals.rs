@@ -151,7 +151,8 @@ impl Coupling for Signals {
             }
         }
         let mut transparent = waiting.filter(|&component| Some(component) != opaque);
-        let foreseen = transparent.find_map(|component| self.foresee(&components[component].machine, flight, component));
+        let foreseen =
+            transparent.find_map(|component| self.foresee(&components[component].machine, flight, component));
         foreseen.unwrap_or_else(|| Turn::Loop(self.cycle_behind(flight, first)))
     }
 
@@ -173,7 +174,10 @@ impl Coupling for Signals {
 
     fn show(&self, flight: &mut Flight, component: usize, emission: &[u32]) {
         let signals = self.netlist.ports[component].drives.signals.iter();
-        signals.zip(emission).filter(|(_, value)| **value != UNKNOWN).for_each(|(&at, &value)| flight.wires[at] = value);
+        signals
+            .zip(emission)
+            .filter(|(_, value)| **value != UNKNOWN)
+            .for_each(|(&at, &value)| flight.wires[at] = value);
     }
 
     fn unexpected(&self, components: &[Component], flight: &Flight, component: usize, _: bool) -> Option<String> {
@@ -181,7 +185,8 @@ impl Coupling for Signals {
         let is_external = |signal: usize| signal >= self.netlist.internal_signals();
         let external: Codes =
             reads.signals.iter().map(|&at| if is_external(at) { flight.wires[at] } else { UNKNOWN }).collect();
-        let possible = self.possible_inputs(&components[component].machine, flight.states[component], component, &external);
+        let possible =
+            self.possible_inputs(&components[component].machine, flight.states[component], component, &external);
         let between = separator(&self.netlist, reads.symbols.iter().flatten());
         let is_internal = !possible.is_empty() || !reads.signals.iter().copied().any(is_external);
         is_internal.then(|| spell(&self.netlist, &on_ports(reads, flight), between))

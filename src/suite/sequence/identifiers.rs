@@ -1,0 +1,202 @@
+//! For each state, a few words whose answers tell it from the others.
+//!
+//! A greedy adaptive test splits the states by response, and avoids merging two where it can. States that end up with
+//! one response get a second test of their own, and so on, so a state has one word for each test that it takes. In a
+//! partial machine a group may have no test in common. Its states are then separated pair by pair, and one that
+//! cannot be told from another is left out.
+
+use fastrand::Rng;
+use rustc_hash::FxHashSet;
+
+use super::walk::{Word, after, take};
+use crate::model::{InputId, Machine, Move, StateId};
+
+/// The most steps of the specification spent on one set of identifiers.
+const MAX_WORK: usize = 400_000_000;
+/// The most states of one group that are separated pair by pair.
+const MAX_PAIRED: usize = 200;
+/// Roughly what a second word costs a state, in steps.
+const MERGE_COST: f64 = 30.0;
+
+pub(super) struct Identifiers {
+    /// Every state has at least one word, which may be empty.
+    words: Vec<Vec<Word>>,
+    /// The states whose words tell each from all the others of this list.
+    pub told: Vec<StateId>,
+}
+
+/// Whether `a` answering `a_words` and `b` answering `b_words`, each as specified, must be two states of the device.
+pub(super) fn apart(spec: &Machine, (a, a_words): (StateId, &[Word]), (b, b_words): (StateId, &[Word])) -> bool {
+    a_words.iter().any(|one| {
+        b_words.iter().any(|other| {
+            let shared = one.iter().zip(other).take_while(|(x, y)| x == y).map(|(&input, _)| input);
+            let answers = shared.scan((a, b), |(a, b), input| {
+                let (left, right) = (take(spec, *a, input), take(spec, *b, input));
+                (*a, *b) = (left.target, right.target);
+                Some(left.output != right.output)
+            });
+            { answers }.any(|differ| differ)
+        })
+    })
+}
+
+impl Identifiers {
+    /// `noise` from 0 to 1 varies the choices. `None` if the words are too long to build.
+    pub fn of(spec: &Machine, rng: &mut Rng, noise: f64) -> Option<Self> {
+        let mut found = Self { words: vec![Vec::new(); spec.states().len()], told: Vec::new() };
+        let mut splitter = Splitter { spec, rng, noise, work: 0 };
+        let mut groups = vec![spec.states().ids().collect::<Vec<_>>()];
+        while let Some(group) = groups.pop() {
+            let classes = found.add_test(&mut splitter, &group)?;
+            if classes.len() == 1 {
+                found.separate_pairs(spec, &group);
+                continue;
+            }
+            for class in classes {
+                match class[..] {
+                    [alone] => found.told.push(alone),
+                    _ => groups.push(class),
+                }
+            }
+        }
+        for words in &mut found.words {
+            words.retain(|word| !word.is_empty());
+            words.resize(words.len().max(1), Word::new());
+        }
+        found.told.sort_unstable();
+        Some(found)
+    }
+
+    pub fn words(&self, state: StateId) -> &[Word] {
+        &self.words[state.index()]
+    }
+
+    /// The words beyond each state's first. With none, they form a distinguishing test.
+    pub fn surplus(&self) -> usize {
+        self.words.iter().map(|words| words.len() - 1).sum()
+    }
+
+    /// Gives each state of `group` one more word, and returns the classes of equal response.
+    fn add_test(&mut self, splitter: &mut Splitter<'_>, group: &[StateId]) -> Option<Vec<Vec<StateId>>> {
+        let spec = splitter.spec;
+        group.iter().for_each(|state| self.words[state.index()].push(Word::new()));
+        // Each block holds pairs of a starting state and where the test has taken it.
+        let mut blocks = vec![group.iter().map(|&state| (state, state)).collect::<Vec<_>>()];
+        let mut classes = Vec::new();
+        while let Some(block) = blocks.pop() {
+            let Some(word) = splitter.word_for(block.iter().map(|&(_, current)| current).collect()) else {
+                classes.push(block.iter().map(|&(origin, _)| origin).collect());
+                continue;
+            };
+            splitter.work += block.len() * word.len() * 8;
+            if splitter.work > MAX_WORK {
+                return None;
+            }
+            let (&last, lead) = word.split_last()?;
+            let mut moved: Vec<(Move, StateId)> = Vec::new();
+            for (origin, current) in block {
+                self.words[origin.index()].last_mut()?.extend(&word);
+                moved.push((take(spec, after(spec, current, lead), last), origin));
+            }
+            moved.sort_unstable();
+            let alike = moved.chunk_by(|a, b| a.0.output == b.0.output);
+            blocks.extend(alike.map(|block| block.iter().map(|&(next, origin)| (origin, next.target)).collect()));
+        }
+        Some(classes)
+    }
+
+    fn separate_pairs(&mut self, spec: &Machine, group: &[StateId]) {
+        let mut members: Vec<StateId> = Vec::new();
+        for &state in group.iter().take(MAX_PAIRED) {
+            let words: Option<Vec<Word>> = members.iter().map(|&other| spec.separating_word(state, other)).collect();
+            let Some(words) = words else { continue };
+            for (&other, word) in members.iter().zip(words) {
+                if !apart(spec, (state, self.words(state)), (other, self.words(other))) {
+                    self.add_word(state, &word);
+                    self.add_word(other, &word);
+                }
+            }
+            members.push(state);
+        }
+        self.told.extend(members);
+    }
+
+    fn add_word(&mut self, state: StateId, word: &Word) {
+        let words = &mut self.words[state.index()];
+        match words.iter_mut().find(|held| held.starts_with(word) || word.starts_with(held)) {
+            Some(held) if held.len() >= word.len() => {}
+            Some(held) => held.clone_from(word),
+            None => words.push(word.clone()),
+        }
+    }
+}
+
+struct Splitter<'a> {
+    spec: &'a Machine,
+    rng: &'a mut Rng,
+    noise: f64,
+    work: usize,
+}
+
+impl Splitter<'_> {
+    /// A word that all of `states` define, and answer alike up to its last input and differently there.
+    fn word_for(&mut self, states: Vec<StateId>) -> Option<Word> {
+        let other = *states.iter().find(|&&state| state != states[0])?;
+        let reach = (4000 / states.len()).clamp(2, 100);
+        let mut best: Option<(f64, Word)> = None;
+        let mut met = FxHashSet::default();
+        let mut leads = vec![(Word::new(), states.clone())];
+        for at in 0..reach {
+            let Some((lead, reached)) = leads.get(at).cloned() else { break };
+            let steps = ((lead.len() + 1) * states.len()) as f64;
+            if best.as_ref().is_some_and(|(cost, _)| *cost <= steps) {
+                break;
+            }
+            for input in self.spec.inputs().ids() {
+                let Some(mut moves) = self.moves(&reached, input) else { continue };
+                let word = || [&lead[..], &[input]].concat();
+                moves.sort_unstable();
+                if moves[0].output != moves[moves.len() - 1].output {
+                    let cost = (steps + cost_to_finish(&moves)) * (1.0 + self.noise * self.rng.f64());
+                    if best.as_ref().is_none_or(|(least, _)| cost < *least) {
+                        best = Some((cost, word()));
+                    }
+                } else if leads.len() < reach {
+                    let targets: Vec<StateId> = moves.iter().map(|next| next.target).collect();
+                    if targets[0] != targets[targets.len() - 1] && met.insert(targets.clone()) {
+                        leads.push((word(), targets));
+                    }
+                }
+            }
+        }
+        best.map(|(_, word)| word)
+            .or_else(|| self.up_to_split(states.clone(), self.spec.separating_word(states[0], other)?))
+    }
+
+    fn moves(&mut self, states: &[StateId], input: InputId) -> Option<Vec<Move>> {
+        self.work += states.len();
+        states.iter().map(|&state| self.spec.step(state, input)).collect()
+    }
+
+    fn up_to_split(&mut self, mut states: Vec<StateId>, mut word: Word) -> Option<Word> {
+        for at in 0..word.len() {
+            let moves = self.moves(&states, word[at])?;
+            if moves.iter().any(|next| next.output != moves[0].output) {
+                word.truncate(at + 1);
+                break;
+            }
+            states = moves.iter().map(|next| next.target).collect();
+        }
+        Some(word)
+    }
+}
+
+/// A guess at the steps, summed over states, that are still needed after the sorted `moves`.
+fn cost_to_finish(moves: &[Move]) -> f64 {
+    let cost = |block: &[Move]| {
+        let (size, distinct) = (block.len() as f64, block.chunk_by(|a, b| a == b).count() as f64);
+        let depth = if distinct > 1.0 { 0.6 + 0.6 * distinct.log2() } else { 0.0 };
+        size * depth + (size - distinct) * MERGE_COST
+    };
+    moves.chunk_by(|a, b| a.output == b.output).map(cost).sum()
+}
