@@ -58,6 +58,15 @@ pub struct DeviceArgs {
 impl DeviceArgs {
     /// The device of `scenario` under these options; with no scenario, the plain line device that they name.
     pub fn rig(&self, scenario: Option<&Scenario>) -> Result<Arc<dyn Rig>, Abort> {
+        self.rig_with(scenario, self.reset.clone())
+    }
+
+    /// The same device in whatever state it is in: neither a reset line nor a pulse is sent on opening.
+    pub fn rig_as_found(&self, scenario: Option<&Scenario>) -> Result<Arc<dyn Rig>, Abort> {
+        self.rig_with(scenario, Some(Reset::None))
+    }
+
+    fn rig_with(&self, scenario: Option<&Scenario>, reset: Option<Reset>) -> Result<Arc<dyn Rig>, Abort> {
         let options = Options {
             target: self.target()?,
             ca_file: self.ca_file.clone(),
@@ -66,7 +75,7 @@ impl DeviceArgs {
             stop_bits: self.stop_bits,
             flow_control: self.flow_control,
             line_ending: self.line_ending,
-            reset: self.reset.clone(),
+            reset,
             timeout: self.timeout.map(|period| period.0),
             quiet: self.linger.map(|period| period.0),
         };
