@@ -2,6 +2,7 @@
 
 mod annotations;
 mod files;
+mod html;
 mod junit;
 mod markdown;
 mod progress;
@@ -11,6 +12,7 @@ mod wording;
 
 pub use annotations::annotations;
 pub use files::ReportFile;
+pub use html::html;
 pub use junit::junit;
 pub use markdown::markdown;
 pub use progress::Progress;
