@@ -6,6 +6,8 @@ mod device;
 mod exit;
 mod faults;
 mod identify;
+mod merge;
+mod reports;
 mod run;
 mod schema;
 mod score;
@@ -48,6 +50,7 @@ enum Command {
     Score(score::Args),
     Convert(convert::Args),
     Simplify(simplify::Args),
+    Merge(merge::Args),
     Schema(schema::Args),
 }
 
@@ -67,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Score(args) => score::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Simplify(args) => simplify::run(args),
+        Command::Merge(args) => merge::run(args),
         Command::Schema(args) => schema::run(args),
     };
     let exit = ending.unwrap_or_else(|abort| {

@@ -4,18 +4,17 @@ use super::{Report, Shard, SliceReport, Stop};
 use crate::strategy::Guarantee;
 use crate::text;
 
-/// Fails, with the cause, if the reports are not shards of one campaign. A shard may be given more than once,
-/// as after a retry: all that each found counts.
-pub fn merge(mut reports: Vec<Report>) -> Result<Report, String> {
-    let shard_of = |report: &Report| report.shard.ok_or("one of the reports is not from a run with `--shard`");
-    let first = reports.first().ok_or("there is no report to merge")?;
-    let count = shard_of(first)?.count;
-    for report in &reports {
-        let same = shard_of(report)?.count == count && report.slices.len() == first.slices.len();
-        if !same || report.campaign != first.campaign {
-            return Err("the reports are from different campaigns: the specification, the scenario, the options, \
-                        the number of shards and the version of gedanken must all be the same"
-                .into());
+/// Fails with the position of a report that is no shard of the first one's campaign, and the cause. A shard may be
+/// given more than once, as after a retry: all that each found counts.
+pub fn merge(mut reports: Vec<Report>) -> Result<Report, (usize, &'static str)> {
+    let first = reports.first().ok_or((0, "there is no report to merge"))?;
+    let count = first.shard.map_or(0, |shard| shard.count);
+    for (position, report) in reports.iter().enumerate() {
+        let shard = report.shard.filter(Shard::is_valid).ok_or((position, "it is not from a run with `--shard`"))?;
+        if shard.count != count || report.slices.len() != first.slices.len() || report.campaign != first.campaign {
+            let cause = "it is from another campaign than the first report: the specification, the scenario, the \
+                         options, the number of shards and the version of gedanken must all be the same";
+            return Err((position, cause));
         }
     }
     reports.sort_by_key(|report| report.shard.map(|shard| shard.index));

@@ -88,15 +88,19 @@ pub struct Shard {
     pub count: u32,
 }
 
+impl Shard {
+    fn is_valid(&self) -> bool {
+        (1..=self.count).contains(&self.index) && self.count <= 100_000
+    }
+}
+
 impl std::str::FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let numbers = text.split_once('/').and_then(|(i, n)| Some((i.trim().parse().ok()?, n.trim().parse().ok()?)));
-        match numbers {
-            Some((index, count)) if (1..=count).contains(&index) && count <= 100_000 => Ok(Self { index, count }),
-            _ => Err("expected I/N with I from 1 to N, such as 3/16, and N at most 100000".into()),
-        }
+        let shard = numbers.map(|(index, count)| Self { index, count }).filter(Self::is_valid);
+        shard.ok_or_else(|| "expected I/N with I from 1 to N, such as 3/16, and N at most 100000".into())
     }
 }
 
