@@ -11,27 +11,35 @@ use crate::model::{Components, StateId};
 impl Search<'_> {
     /// A test case that picks each input from the outputs so far.
     pub fn adaptive(&self, kind: Kind) -> Answer<TestCase> {
-        let meter = Meter::new(self.limits);
+        self.adaptive_on(kind, &Meter::new(self.limits))
+    }
+
+    pub(super) fn adaptive_on(&self, kind: Kind, meter: &Meter) -> Answer<TestCase> {
         match kind {
-            Kind::Homing => self.play(Goal::Home, &meter),
-            Kind::Distinguishing => self.play(Goal::Origins(1), &meter),
-            Kind::Synchronizing => self.synchronizing(&meter),
+            Kind::Homing => self.play(Goal::Home, meter),
+            Kind::Distinguishing => self.play(Goal::Origins(1), meter),
+            Kind::Synchronizing => self.synchronizing(meter),
         }
     }
 
     /// A test case that always ends in `target`, which is a label where the search has a labelling.
     pub fn transfer(&self, target: StateId) -> Answer<TestCase> {
         let meter = Meter::new(self.limits);
+        self.play(Goal::Reach(&self.attractor_of(target, &meter)?), &meter)
+    }
+
+    /// The attractor of `target`, which must hold every start.
+    pub(super) fn attractor_of(&self, target: StateId, meter: &Meter) -> Answer<Attractor> {
         let states = self.machine.states().ids().filter(|&state| self.label(state) == target).collect();
-        let attractor = Backwards::of(self.machine).attractor(states, &meter)?;
+        let attractor = Backwards::of(self.machine).attractor(states, meter)?;
         match self.from.iter().find(|&&state| !attractor.contains(state)) {
             Some(&outside) => Err(NotFound::Absent(Witness::out_of_reach(self, outside, target))),
-            None => self.play(Goal::Reach(&attractor), &meter),
+            None => Ok(attractor),
         }
     }
 
     /// The game for `goal`, with its root won.
-    pub(super) fn won<'a>(&'a self, goal: Goal<'a>, meter: &'a Meter) -> Answer<Game<'a>> {
+    fn won<'a>(&'a self, goal: Goal<'a>, meter: &'a Meter) -> Answer<Game<'a>> {
         let mut game = Game::new(Rules::new(self, goal), meter);
         let root = game.root();
         match game.solve(root)? {

@@ -126,7 +126,7 @@ impl Game<'_> {
     }
 
     fn plan(&mut self, id: PositionId, pair: Option<PositionId>) -> Result<Next, Limit> {
-        let modest = 20_000 + 4 * self.rules.search.machine.transition_count() as u64;
+        let modest = self.patience();
         if let Some(pair) = pair {
             if self.is_barred(pair) {
                 return Ok(self.lose(id, self[pair].obstacles));

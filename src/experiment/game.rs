@@ -84,6 +84,11 @@ impl<'a> Game<'a> {
         Self { rules, meter, split, splitting_tree: None, sets, positions, edges, branches, account: meter.account() }
     }
 
+    /// The work to spend on finding progress directly, before asking a pair for guidance.
+    pub fn patience(&self) -> u64 {
+        20_000 + 4 * self.rules.search.machine.transition_count() as u64
+    }
+
     pub fn root(&mut self) -> PositionId {
         self.position(&self.rules.start(&self.rules.search.from))
     }

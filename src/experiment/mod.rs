@@ -13,6 +13,11 @@
 
 mod adaptive;
 mod attractor;
+mod beam;
+mod best_first;
+#[cfg(test)]
+mod brute_force;
+mod characterizing;
 mod descent;
 mod extraction;
 mod follow;
@@ -20,10 +25,15 @@ mod game;
 mod knowledge;
 mod limits;
 mod narrowing;
+mod preset;
 mod search;
 mod splitting_tree;
 mod test_case;
+#[cfg(test)]
+mod tests;
 mod tightening;
+mod uio;
+mod uncertainty;
 mod witness;
 
 pub use follow::{Follow, explain};
@@ -31,4 +41,5 @@ pub use limits::{Limit, Limits};
 pub use narrowing::Narrowing;
 pub use search::{Answer, Effort, Kind, Labelling, NotFound, Search};
 pub use test_case::{Node, NodeId, TestCase};
+pub use uio::Uio;
 pub use witness::Witness;

@@ -71,6 +71,13 @@ pub struct Search<'a> {
     pub(super) effort: Effort,
 }
 
+impl Machine {
+    /// Some cell has several moves. Unlike [`is_deterministic`](Self::is_deterministic), it ignores the initial states.
+    pub(super) fn has_choices(&self) -> bool {
+        self.states().ids().any(|state| self.inputs().ids().any(|input| self.moves(state, input).len() > 1))
+    }
+}
+
 /// The work that shortening gets, however easy the first experiment was to find.
 const LEAST_SHORTENING_WORK: u64 = 1_000_000;
 

@@ -27,7 +27,7 @@ struct Block {
 
 impl SplittingTree {
     pub fn of(machine: &Machine, meter: &Meter) -> Result<Self, Limit> {
-        if !machine.is_complete() || machine.transition_count() != machine.states().len() * machine.inputs().len() {
+        if !machine.is_complete() || machine.has_choices() {
             return Ok(Self::default());
         }
         let root = Block { parent: 0, states: machine.states().ids().collect(), word: None };

@@ -58,8 +58,7 @@ impl Witness {
         let (rules, set, obstacles) = (game.rules, game.set(lost), game[lost].obstacles);
         let states: Vec<StateId> = set.iter().map(|point| point.state).collect();
         let (names, some) = (name_all(rules.search, &states), if states.len() == 2 { "them" } else { "two of them" });
-        let machine = rules.search.machine;
-        let chooses = machine.states().ids().any(|s| machine.inputs().ids().any(|i| machine.moves(s, i).len() > 1));
+        let chooses = rules.search.machine.has_choices();
         let claim = match rules.goal {
             Goal::Origins(_) | Goal::Narrow => format!("{names} cannot be told apart"),
             Goal::Reach(_) => format!("from {names} the target cannot be forced"),
@@ -87,6 +86,30 @@ impl Witness {
         Self { states, reason: format!("{claim}: {cause}") }
     }
 
+    /// For a set that the start covers, and that no word settles.
+    pub(super) fn no_word(rules: Rules<'_>, set: &[Point]) -> Self {
+        let states: Vec<StateId> = set.iter().map(|point| point.state).collect();
+        let names = name_all(rules.search, &states);
+        let reason = match rules.goal {
+            Goal::Origins(_) | Goal::Narrow => format!("no one word tells {names} apart{}", example(rules, set)),
+            Goal::Reach(_) => format!("no one word is sure to take {names} to the target"),
+            Goal::Home if rules.blind => format!("no one word is sure to bring {names} together"),
+            Goal::Home => format!("from {names}, every word has an answer that leaves the final state in doubt"),
+        };
+        Self { states, reason }
+    }
+
+    pub(super) fn never_merged(search: &Search<'_>) -> Self {
+        let states = search.from[..2].to_vec();
+        let reason = format!("{} never meet: no input takes two states to one", name_all(search, &states));
+        Self { states, reason }
+    }
+
+    pub(super) fn inseparable(pair: &Search<'_>) -> Self {
+        let reason = format!("no word is sure to get different answers from {}", name_all(pair, &pair.from));
+        Self { states: pair.from.clone(), reason }
+    }
+
     pub(super) fn out_of_reach(search: &Search<'_>, state: StateId, target: StateId) -> Self {
         let (from, to) = (search.machine.states().name(state), search.names().name(target));
         Self { states: vec![state], reason: format!("from `{from}` no choice of inputs is sure to reach `{to}`") }
@@ -98,7 +121,7 @@ impl Witness {
     }
 }
 
-pub(super) fn name_all(search: &Search<'_>, states: &[StateId]) -> String {
+fn name_all(search: &Search<'_>, states: &[StateId]) -> String {
     list(states.iter().map(|&state| search.machine.states().name(state)))
 }
 
