@@ -152,6 +152,14 @@ impl<N: std::hash::Hash + Eq> Trail<N> {
         at
     }
 
+    /// The nodes on the way to one, after the root and with itself.
+    pub fn nodes_to(&self, at: usize) -> Vec<&N> {
+        let upwards = std::iter::successors(Some(at), |&at| Some(self.0[at].parent as usize));
+        let mut nodes: Vec<&N> = upwards.take_while(|&at| at > 0).filter_map(|at| self.get(at)).collect();
+        nodes.reverse();
+        nodes
+    }
+
     /// The inputs that lead to a node, and then `last`.
     pub fn word(&self, mut at: usize, last: InputId) -> Word {
         let mut word = vec![last];

@@ -18,7 +18,7 @@ pub(crate) mod submachines;
 pub(crate) mod survey;
 mod teacher;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::sync::Arc;
 

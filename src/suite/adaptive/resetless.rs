@@ -12,6 +12,7 @@ use super::reach::Reach;
 use super::script::Link;
 use super::survey::Survey;
 use super::teacher::Stop;
+use crate::experiment::{Kind, Search, TestCase};
 use crate::model::{Builder, Components, InputId, Machine, OriginId, OutputId, StateId, Trace};
 use crate::strategy::{Action, Guarantee, Oracle};
 use crate::suite::score::{Evidence, Survival, Survivor, survivor};
@@ -35,7 +36,9 @@ pub(super) async fn test(link: &Link, spec: &Arc<Machine>, reach: Reach) -> Resu
         *tried += 1;
         if *tried > SURVEYS {
             return run.exhaust(reach.asked()).await;
-        } else if run.check_submachine(reach).await? {
+        }
+        run.home().await;
+        if run.check_submachine(reach).await? {
             return Ok(());
         }
     }
@@ -62,6 +65,15 @@ impl Run<'_> {
         let output = self.link.send(input).await;
         self.took(input, output);
         output
+    }
+
+    /// Where no homing test exists, the survey narrows the states as far as it can.
+    async fn home(&mut self) {
+        let Ok(test) = Search::among(self.beliefs.spec(), self.states()).adaptive(Kind::Homing) else { return };
+        let mut node = Some(TestCase::ROOT);
+        while let Some((at, input)) = node.and_then(|node| Some((node, test.input(node)?))) {
+            node = test.after(at, self.send(input).await);
+        }
     }
 
     /// False if the device gave an allowed answer that the surveyed submachine does not.

@@ -97,6 +97,13 @@ impl Script {
         Self { link, code: Some(code), begun: false, sequel: Sequel::None, rescue: None, owes_reset: false }
     }
 
+    /// Just `strategy`, with a note on its guarantee.
+    pub fn noting(note: &str, strategy: Box<dyn Strategy>) -> Self {
+        let link = Link::default();
+        link.note(note);
+        Self { link, code: None, begun: true, sequel: Sequel::Claiming(strategy), rescue: None, owes_reset: false }
+    }
+
     /// A wrong answer ends the script. The strategy that `rescue` makes then looks for more, after a reset.
     pub fn rescued_by(mut self, rescue: impl FnOnce() -> Option<Box<dyn Strategy>> + Send + 'static) -> Self {
         self.rescue = Some(Box::new(rescue));
@@ -161,5 +168,10 @@ impl Strategy for Script {
         own.notes.append(&mut later.notes);
         let choices = if later.choices.is_empty() { own.choices } else { later.choices };
         Guarantee { notes: own.notes, choices, ..later }
+    }
+
+    fn estimate(&self) -> Option<f64> {
+        let Sequel::Claiming(strategy) = &self.sequel else { return None };
+        strategy.estimate()
     }
 }

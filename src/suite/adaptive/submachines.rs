@@ -4,7 +4,7 @@
 //! backwards. Wherever a set is down to one state, that state's cell keeps only the moves that fit. No submachine
 //! that fits is ever lost; some that do not fit may stay.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::model::{InputId, Machine, Move, OutputId, StateId};
 
@@ -112,10 +112,10 @@ impl Submachines {
         self.look_back()
     }
 
-    /// Takes it for granted that the device makes the first move that is left in a cell.
-    pub fn assume_move(&mut self, state: StateId, input: InputId) {
+    /// Takes it for granted that the device makes this move.
+    pub fn assume_move(&mut self, state: StateId, input: InputId, next: Move) {
         let cell = self.cell(state, input);
-        self.cells[cell].truncate(1);
+        self.cells[cell] = smallvec![next];
     }
 
     fn look_back(&mut self) -> Result<(), Misfit> {
