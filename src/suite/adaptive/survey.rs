@@ -127,7 +127,7 @@ impl Survey {
             } else if self.reset_cost.is_some() || self.machines.position().len() == 1 {
                 let Some(route) = self.route(|_, _, _, _| true) else { return Ok(()) };
                 let input = route.word[route.word.len() - 1];
-self.machines.assume_move(route.source, input, self.machines.moves(route.source, input)[0]);
+                self.machines.assume_move(route.source, input, self.machines.moves(route.source, input)[0]);
                 continue;
             }
             self.machines.assume_position(self.machines.position()[0])?;

@@ -77,7 +77,13 @@ impl Trial {
             Candidate { name, standing: Standing::In(beliefs.of(&states)), beliefs }
         };
         let mut beliefs = Beliefs::new(spec);
-        Self { link, belief: beliefs.of(&start), beliefs, candidates: machines.into_iter().map(candidate).collect(), resets }
+        Self {
+            link,
+            belief: beliefs.of(&start),
+            beliefs,
+            candidates: machines.into_iter().map(candidate).collect(),
+            resets,
+        }
     }
 
     async fn send(&mut self, input: &str) -> OutputId {
@@ -120,7 +126,8 @@ impl Trial {
         let harmless = names(|standing| standing == Standing::Harmless);
         notes.extend(harmless.map(|names| format!("There is no fault to expose{when} in {names}.")));
         let open = self.candidates.iter().filter(|c| matches!(c.standing, Standing::In(_) | Standing::Adrift));
-        let hidden: Vec<_> = open.map(|c| format!("No test is sure to expose `{}`, and the device may be it.", c.name)).collect();
+        let hidden: Vec<_> =
+            open.map(|c| format!("No test is sure to expose `{}`, and the device may be it.", c.name)).collect();
         let mut earned = Guarantee::default();
         if hidden.is_empty() {
             earned = Guarantee::claiming(format!("Any of the candidates that answered like this conforms{when}."))
@@ -146,7 +153,8 @@ impl Trial {
             let choosy = !(candidate.is_deterministic() && spec.is_deterministic() && fault.output.is_some());
             if choosy
                 && (tries == 0 || !self.resets)
-                && let Compatibility::Distinguishable { nodes, .. } = compare::compatibility(&candidate, &spec, DEFAULT_LIMIT)?
+                && let Compatibility::Distinguishable { nodes, .. } =
+                    compare::compatibility(&candidate, &spec, DEFAULT_LIMIT)?
             {
                 let mut node = Some(0);
                 while let Some(case) = node.map(|node| &nodes[node]) {

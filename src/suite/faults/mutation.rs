@@ -53,7 +53,12 @@ impl Mutation {
         let mut builder = Builder::copy_of(&spec);
         builder.transitions.iter_mut().for_each(|transition| transition.output = ANY_OUTPUT);
         let assumption = "every transition leads to the state that the specification says".into();
-        Self { spec, machine: Arc::new(builder.build()), subject: "Any device with faults only in its outputs", assumption }
+        Self {
+            spec,
+            machine: Arc::new(builder.build()),
+            subject: "Any device with faults only in its outputs",
+            assumption,
+        }
     }
 
     pub fn of_suspects(spec: Arc<Machine>) -> Result<Self, PlanError> {
@@ -63,7 +68,8 @@ impl Mutation {
             let suspect = spec.origin(written.origin).map(|origin| origin.suspect).unwrap_or_default();
             suspects += usize::from(suspect.output || suspect.target);
             let kept = Transition { output: if suspect.output { ANY_OUTPUT } else { written.output }, ..written };
-            let targets = if suspect.target { 0..spec.states().len() } else { kept.target.index()..kept.target.index() + 1 };
+            let targets =
+                if suspect.target { 0..spec.states().len() } else { kept.target.index()..kept.target.index() + 1 };
             if builder.transitions.len() + targets.len() > spec.transition_count() + super::MAX_SUSPECT_MOVES {
                 return Err(PlanError::Invalid("too many targets are suspect; test without `--faults`".into()));
             }
@@ -71,14 +77,20 @@ impl Mutation {
         }
         if suspects == 0 {
             return Err(PlanError::Invalid(
-                "no transition is marked as suspect; add `suspect: output`, `target` or `both` to those in doubt".into(),
+                "no transition is marked as suspect; add `suspect: output`, `target` or `both` to those in doubt"
+                    .into(),
             ));
         }
         let assumption = format!(
             "the device is deterministic, has the specification's states, and is right outside the {}",
             count(suspects, "suspect transition")
         );
-        Ok(Self { spec, machine: Arc::new(builder.build()), subject: "Any device with faults only where suspected", assumption })
+        Ok(Self {
+            spec,
+            machine: Arc::new(builder.build()),
+            subject: "Any device with faults only where suspected",
+            assumption,
+        })
     }
 
     /// States are matched by name. Those that only `old` has may linger in the device.
@@ -102,7 +114,8 @@ impl Mutation {
                 moves.sort_unstable();
                 if removed || moves == spec.moves(source, input) {
                     unchanged += if removed { 0 } else { moves.len() };
-                    let keep = |Move { output, target }| Transition { source, input, output, target, origin: OriginId::NONE };
+                    let keep =
+                        |Move { output, target }| Transition { source, input, output, target, origin: OriginId::NONE };
                     builder.transitions.extend(moves.into_iter().map(keep));
                 }
             }
@@ -113,16 +126,24 @@ impl Mutation {
             count(unchanged, "transition"),
             spec.transition_count()
         );
-        Ok(Self { spec, machine: Arc::new(builder.build()), subject: "Any device with faults only in what changed", assumption })
+        Ok(Self {
+            spec,
+            machine: Arc::new(builder.build()),
+            subject: "Any device with faults only in what changed",
+            assumption,
+        })
     }
 
     fn black_box(&self, bound: Bound, reset_cost: Option<u32>) -> Result<Box<dyn Strategy>, PlanError> {
         let spec = self.spec.clone();
         match reset_cost {
-            _ if !spec.is_deterministic() => {
-                adaptive::strategy(spec, adaptive::Options { bound, reset_cost, repeat: None, relation: Relation::Reduction })
+            _ if !spec.is_deterministic() => adaptive::strategy(
+                spec,
+                adaptive::Options { bound, reset_cost, repeat: None, relation: Relation::Reduction },
+            ),
+            Some(reset_cost) => {
+                complete::strategy(spec, complete::Options { bound, reset_cost, method: Method::Shortest })
             }
-            Some(reset_cost) => complete::strategy(spec, complete::Options { bound, reset_cost, method: Method::Shortest }),
             None => sequence::strategy(spec, bound),
         }
     }
@@ -164,7 +185,10 @@ pub(super) fn strategy(model: Mutation, reset_cost: Option<u32>) -> Result<Box<d
     }
     // No black-box suite is shorter than two steps for each transition, so most models need no second look.
     let cost = |listed: &super::Listed| listed.cost(reset_cost.unwrap_or(0));
-    if cost(&own) > 2 * spec.transition_count() && spec.is_complete() && model.machine.states().len() == spec.minimized().states().len() {
+    if cost(&own) > 2 * spec.transition_count()
+        && spec.is_complete()
+        && model.machine.states().len() == spec.minimized().states().len()
+    {
         let other = super::Listed::of(model.all_of_its_size(reset_cost)?, Oracle::new(spec))?;
         if cost(&other) < cost(&own) {
             return Ok(other.into_strategy());
@@ -198,7 +222,9 @@ pub(super) async fn run(link: Link, model: Mutation, reset_cost: Option<u32>) ->
     if reset_cost.is_some() {
         link.act(Action::Reset).await;
     }
-    fallback.inspect_err(|error| link.note(format!("It could not be planned: {error}."))).map_or(Sequel::None, Sequel::Claiming)
+    fallback
+        .inspect_err(|error| link.note(format!("It could not be planned: {error}.")))
+        .map_or(Sequel::None, Sequel::Claiming)
 }
 
 async fn check(link: &Link, model: &Mutation, reset_cost: Option<u32>) -> Result<(), Setback> {
@@ -217,7 +243,9 @@ async fn check(link: &Link, model: &Mutation, reset_cost: Option<u32>) -> Result
     }
     let verdict = if reset_cost.is_some() { "conforms" } else { "conforms from here on" };
     let mut earned = Guarantee::claiming(format!("{} that answered like this {verdict}.", model.subject));
-    earned.assumptions.extend([model.assumption.clone()].into_iter().chain(reset_cost.map(|_| Guarantee::RESET_WORKS.into())));
+    earned
+        .assumptions
+        .extend([model.assumption.clone()].into_iter().chain(reset_cost.map(|_| Guarantee::RESET_WORKS.into())));
     if survey.traces.iter().all(Vec::is_empty) {
         earned = earned.noting("The fault model allows no fault, so nothing was sent.");
     } else if reset_cost.is_none() && !spec.is_strongly_connected() {
@@ -228,7 +256,11 @@ async fn check(link: &Link, model: &Mutation, reset_cost: Option<u32>) -> Result
 }
 
 /// Sends a shortest word that `faulty` gets wrong, up to the first answer that it does not give.
-async fn expose(survey: &mut Survey, (start, faulty): (StateId, Submachines), reset_cost: Option<u32>) -> Result<(), Misfit> {
+async fn expose(
+    survey: &mut Survey,
+    (start, faulty): (StateId, Submachines),
+    reset_cost: Option<u32>,
+) -> Result<(), Misfit> {
     let step = |state, input| faulty.moves(state, input)[0];
     let departure = |beliefs: &mut Beliefs, from| beliefs.confine(from, |state, input| Some(step(state, input))).err();
     let mut state = survey.traces.last().into_iter().flatten().fold(start, |state, taken| step(state, taken.0).target);
@@ -236,7 +268,10 @@ async fn expose(survey: &mut Survey, (start, faulty): (StateId, Submachines), re
     if let Some(cost) = reset_cost {
         let initial = survey.beliefs.initial();
         let afresh = departure(&mut survey.beliefs, (start, initial));
-        if afresh.as_ref().is_some_and(|afresh| word.as_ref().is_none_or(|word| afresh.len() + (cost as usize) < word.len())) {
+        if afresh
+            .as_ref()
+            .is_some_and(|afresh| word.as_ref().is_none_or(|word| afresh.len() + (cost as usize) < word.len()))
+        {
             survey.reset().await;
             (state, word) = (start, afresh);
         }

@@ -101,8 +101,10 @@ impl Tour {
 
         let tried = count(self.seen.len(), "pair");
         let mut earned = if self.seen.values().any(|answers| answers.len() > 1) {
-            Guarantee::claiming(format!("Every answer was allowed in the {tried} of state and input that were reached."))
-                .noting("The device made different choices in the same state, so one try of each proves nothing more.")
+            Guarantee::claiming(format!(
+                "Every answer was allowed in the {tried} of state and input that were reached."
+            ))
+            .noting("The device made different choices in the same state, so one try of each proves nothing more.")
         } else if self.reset_cost.is_some() {
             guarantee("conforms").assuming(Guarantee::RESET_WORKS)
         } else {
@@ -137,7 +139,10 @@ impl Tour {
             }
             setbacks = if std::mem::replace(&mut tried, self.seen.len()) == tried { setbacks + 1 } else { 0 };
             if setbacks > PATIENCE {
-                return Err("The device would not go back to some states that it had reached, so the tour is unfinished.".into());
+                return Err(
+                    "The device would not go back to some states that it had reached, so the tour is unfinished."
+                        .into(),
+                );
             } else if tried > spec.transition_count() + MAX_EXTRA_CELLS {
                 return Err("The observable form of the specification is too large to tour.".into());
             }

@@ -34,8 +34,12 @@ const UNBOUNDED: i64 = i64::MAX / 4;
 /// With no reset that is one test, and `None` if no single walk takes them all.
 pub(super) fn tour(machine: &Machine, start: StateId, reset_cost: Option<u32>) -> Option<Vec<Word>> {
     let end = machine.states().len();
-    let mut network =
-        Network { arcs: Vec::new(), leaving: vec![Vec::new(); end + 1], excess: vec![0; end + 1], potential: vec![0; end + 1] };
+    let mut network = Network {
+        arcs: Vec::new(),
+        leaving: vec![Vec::new(); end + 1],
+        excess: vec![0; end + 1],
+        potential: vec![0; end + 1],
+    };
     // For each node, the edges that the circuit must take, with how often.
     let mut edges: Vec<Vec<(Option<InputId>, usize, i64)>> = vec![Vec::new(); end + 1];
     let mut last_source = vec![end; end];
@@ -159,7 +163,8 @@ impl Network {
                 }
             }
         }
-        let amount = path.iter().map(|&arc| self.arcs[arc].capacity).fold(self.excess[source].min(-self.excess[node]), i64::min);
+        let amount =
+            path.iter().map(|&arc| self.arcs[arc].capacity).fold(self.excess[source].min(-self.excess[node]), i64::min);
         for arc in path {
             self.arcs[arc].capacity -= amount;
             self.arcs[arc ^ 1].capacity += amount;

@@ -162,7 +162,8 @@ impl<'a> Formula<'a> {
         let machines = self.machines;
         for &(input, output) in trace {
             let following = machines.after(&states, input, output);
-            let then: Vec<Lit> = following.iter().map(|_| if following.len() == 1 { self.truth } else { self.fresh() }).collect();
+            let then: Vec<Lit> =
+                following.iter().map(|_| if following.len() == 1 { self.truth } else { self.fresh() }).collect();
             for (&state, &here) in states.iter().zip(&at) {
                 for (choice, next) in machines.moves(state, input).iter().enumerate() {
                     let made = self.makes(state, input, choice);
@@ -245,7 +246,8 @@ impl<'a> Formula<'a> {
 /// Conformance is judged from the start if the device `resets`, and otherwise from where it is now.
 pub(super) fn faulty(survey: &mut Survey, resets: bool, work: &mut u64) -> Outcome<(StateId, Submachines)> {
     let Survey { machines, beliefs, traces, .. } = survey;
-    let (from, belief) = if resets { (machines.starts(), beliefs.initial()) } else { (machines.position(), survey.belief) };
+    let (from, belief) =
+        if resets { (machines.starts(), beliefs.initial()) } else { (machines.position(), survey.belief) };
     let Some(product) = Product::of(machines, from, beliefs, belief) else { return Outcome::GaveUp };
     if product.edges.iter().all(|edge| edge.next.is_some()) {
         return Outcome::Impossible;
@@ -257,7 +259,9 @@ pub(super) fn faulty(survey: &mut Survey, resets: bool, work: &mut u64) -> Outco
     let starts = formula.one_of(machines.starts().len());
     let mut ends = Vec::new();
     for trace in traces.iter() {
-        let Some(found) = formula.shows(machines.starts().to_vec(), starts.clone(), trace) else { return Outcome::GaveUp };
+        let Some(found) = formula.shows(machines.starts().to_vec(), starts.clone(), trace) else {
+            return Outcome::GaveUp;
+        };
         ends = found;
     }
     let origins = if resets {

@@ -87,7 +87,8 @@ fn a_tour_takes_every_transition_at_the_least_cost() {
         builder.transitions.iter_mut().filter(|_| rng.u8(..4) == 0).for_each(|t| t.target = t.source);
         let (spec, reset_cost) = (builder.build().reachable(), rng.choice([None, Some(0), Some(1), Some(4)]).unwrap());
         let tests = postman::tour(&spec, StateId(0), reset_cost);
-        let cost = tests.as_ref().map(|tests| tests.iter().map(|test| test.len() as u32 + reset_cost.unwrap_or(0)).sum());
+        let cost =
+            tests.as_ref().map(|tests| tests.iter().map(|test| test.len() as u32 + reset_cost.unwrap_or(0)).sum());
         assert_eq!(cost, least_tour(&spec, reset_cost), "case {case}");
         let mut taken = BTreeSet::new();
         for test in tests.iter().flatten() {
@@ -131,7 +132,8 @@ fn a_tour_follows_the_choices_of_the_device() {
 fn no_faulty_submachine_of_a_mutation_machine_survives() {
     for (case, mut rng) in cases(300) {
         let choosy = case % 3 == 0;
-        let spec = if choosy { small_spec(case / 3, &mut rng) } else { deterministic(&mut rng, 2 + case as usize % 4, 0.0) };
+        let spec =
+            if choosy { small_spec(case / 3, &mut rng) } else { deterministic(&mut rng, 2 + case as usize % 4, 0.0) };
         let device = random::implementation(&mut rng, &spec);
         let mut builder = Builder::copy_of(&device);
         if case % 5 == 0 {
@@ -139,7 +141,8 @@ fn no_faulty_submachine_of_a_mutation_machine_survives() {
             builder.transitions.extend(device.transitions());
         }
         for _ in 0..rng.usize(1..8) {
-            let (written, target) = (builder.transitions[rng.usize(..builder.transitions.len())], rng.usize(..builder.states.len()));
+            let (written, target) =
+                (builder.transitions[rng.usize(..builder.transitions.len())], rng.usize(..builder.states.len()));
             let output = if rng.bool() { written.output } else { OutputId(rng.u32(..2)) };
             builder.transitions.push(Transition { output, target: StateId::new(target), ..written });
         }
@@ -166,7 +169,8 @@ fn no_fault_in_suspect_transitions_survives() {
     for (case, mut rng) in cases(100) {
         let mut builder = Builder::copy_of(&deterministic(&mut rng, 3, if case % 2 == 0 { 0.0 } else { 0.15 }));
         for (output, target) in [(true, false), (false, true), (true, true)] {
-            let (origin, cell) = (Origin { suspect: Suspect { output, target }, ..Origin::default() }, builder.transitions.len());
+            let (origin, cell) =
+                (Origin { suspect: Suspect { output, target }, ..Origin::default() }, builder.transitions.len());
             builder.transitions[rng.usize(..cell)].origin = builder.add_origin(origin);
         }
         let spec = Arc::new(builder.build());
@@ -202,7 +206,11 @@ fn a_candidate_fails_or_is_named_however_it_chooses() {
         let device = random::implementation(&mut rng, &candidates[2]);
         let seen = run(&spec, FaultModel::Candidates(candidates.clone()), Some(1), &device);
         assert!(seen.failed || hides, "case {case}");
-        assert!(seen.failed || seen.guarantee.claim.is_some() == conforms(&candidates[2], &spec) || seen.guarantee.notes[0].starts_with("No test is sure"));
+        assert!(
+            seen.failed
+                || seen.guarantee.claim.is_some() == conforms(&candidates[2], &spec)
+                || seen.guarantee.notes[0].starts_with("No test is sure")
+        );
         assert!(seen.guarantee.claim.is_none() || conforms(&candidates[2], &spec), "case {case}");
         failed += usize::from(seen.failed);
     }
@@ -221,7 +229,9 @@ fn a_model_that_makes_no_sense_is_refused() {
     let mutation = |rows| FaultModel::Mutation(machine(rows));
     assert!(refusal(&spec, mutation(&[("s", "b", "x", "s")])).ends_with("it lacks `a`, and only it has `b`"));
     // It has each answer that is needed, but no one submachine has both.
-    assert!(refusal(&spec, mutation(&[("s", "a", "x", "s"), ("s", "a", "y", "s")])).contains("no machine that conforms"));
+    assert!(
+        refusal(&spec, mutation(&[("s", "a", "x", "s"), ("s", "a", "y", "s")])).contains("no machine that conforms")
+    );
     assert!(refusal(&spec, mutation(&[("s", "a", "x", "t")])).contains("no machine that conforms"));
     assert!(strategy(spec.clone(), mutation(&[("p", "a", "x", "q"), ("q", "a", "y", "p")]), Some(1)).is_ok());
     assert!(refusal(&spec, FaultModel::Suspects).contains("no transition is marked"));
