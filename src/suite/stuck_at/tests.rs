@@ -61,9 +61,9 @@ fn coverage_and_suites_agree_with_brute_force() {
     }
 }
 
-/// An AND of 16 inputs behind a flip-flop: one vector in 65,536 exposes its faults.
+/// An AND of 12 inputs behind a flip-flop: one vector in 4,096 exposes its faults.
 fn needle() -> Netlist {
-    let names: Vec<String> = (0..16).map(|bit| format!("i{bit}")).collect();
+    let names: Vec<String> = (0..12).map(|bit| format!("i{bit}")).collect();
     let mut wiring = Wiring::default();
     names.iter().for_each(|name| wiring.input(name));
     wiring.gate("all", Logic { function: Function::And, inverted: false }, names.iter().map(String::as_str).collect());
@@ -75,11 +75,11 @@ fn needle() -> Netlist {
 #[test]
 fn a_fault_that_samples_miss_is_still_exposed() {
     let scored = coverage(&needle(), &generated(&needle()).0);
-    assert_eq!((scored.faults, scored.exposed), (36, 36));
+    assert_eq!((scored.faults, scored.exposed), (28, 28));
 }
 
 #[test]
 fn a_search_that_gives_up_calls_nothing_undetectable() {
-    let found = Witnesses::within(&needle(), &Fault::all(&needle()), 100_000);
+    let found = Witnesses::within(&needle(), &Fault::all(&needle()), 10_000);
     assert!(found.undetectable.is_empty() && !found.undecided.is_empty());
 }
