@@ -33,7 +33,7 @@ fn scaling() {
         row(&format!("read .{extension}, transitions"), size, &|size| loading(extension, text(extension, size)));
     }
     row("unfold a counter, states", 500_000, &|size| loading("bench", counter(size)));
-    row("stuck-at suite, counter states", 2_000, &|size| {
+    row("stuck-at suite, counter states", 3_000, &|size| {
         let spec = format::read(&Source::new("counter.bench", counter(size))).unwrap();
         timed(|| tests(&spec, Faults::StuckAt)).1
     });

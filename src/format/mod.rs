@@ -7,6 +7,7 @@ mod csv;
 mod dot;
 mod encode;
 mod fsm;
+mod graphwalker;
 mod kiss2;
 mod lines;
 pub mod network;
@@ -72,6 +73,7 @@ const READERS: &[(&str, Reader)] = &[
     ("fsm", fsm::read),
     ("csv", csv::read),
     ("tsv", csv::read),
+    ("json", graphwalker::read),
     ("bench", bench::read),
     ("blif", blif::read),
 ];

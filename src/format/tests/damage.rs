@@ -31,7 +31,7 @@ const SAMPLES: [(&str, &str); 10] = [
     ),
     (
         "json",
-        r#"{"models": [{"name": "m", "startElementId": "e", "actions": ["n=0;"], "vertices": [{"id": "a", "name": "v",
+        r#"{"models": [{"name": "m", "startElementId": "e", "actions": ["n=0; f=false"], "vertices": [{"id": "a", "name": "v",
          "sharedState": "s"}, {"id": "b"}], "edges": [{"id": "e", "name": "x", "targetVertexId": "a"}, {"name": "y",
          "guard": "n<2 && !f", "actions": ["n++; f = n === 1;"], "sourceVertexId": "a", "targetVertexId": "b"},
          {"sourceVertexId": "b", "targetVertexId": "a"}]}]}"#,

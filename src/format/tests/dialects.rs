@@ -118,3 +118,40 @@ fn a_toggle_in_both_netlist_formats() {
     reads_as("blif", ".inputs a\n.outputs q\n.latch a q 1", &["->1", "0|0|0|0", "0|1|0|1", "1|0|1|0", "1|1|1|1"]);
     reads_as("blif", ".model m\n.start_kiss\n.i 1\n0 a a 1\n.end_kiss\n.end", &["->a", "a|0|1|a"]);
 }
+
+#[test]
+fn graphwalker_shared_states_and_edges_without_names() {
+    let text = r#"{"models": [
+        {"startElementId": "e0", "generator": "random(edge_coverage(100))",
+         "vertices": [{"id": "n0", "name": "home", "sharedState": "H"}, {"id": "n1", "name": "popup"}],
+         "edges": [{"id": "e0", "name": "open", "targetVertexId": "n0"},
+                   {"id": "e1", "name": "help", "sourceVertexId": "n0", "targetVertexId": "n1", "weight": 0.5},
+                   {"id": "e2", "sourceVertexId": "n1", "targetVertexId": "n0"}]},
+        {"vertices": [{"id": "n0", "name": "hall", "sharedState": "H"}],
+         "edges": [{"id": "e0", "name": "stay", "sourceVertexId": "n0", "targetVertexId": "n0"}]}]}"#;
+    let expected = [
+        "->start",
+        "home|help|popup|popup",
+        "home|stay|hall|home",
+        "popup|help|popup|popup",
+        "popup|stay|hall|home",
+        "start|open|home|home",
+    ];
+    assert!(reads_as("json", text, &expected).contains("`generator`, `weight`"));
+    let lines: Vec<_> = parse("json", text).unwrap().behaviour().origins().iter().map(|origin| origin.line).collect();
+    assert_eq!(lines, [4, 5, 8]);
+}
+
+#[test]
+fn graphwalker_actions_run_in_order_and_what_is_lost_is_named() {
+    let text = r#"{"models": [{"startElementId": "v", "actions": ["n = 1; big = false; list = []; odd = 0;"],
+        "vertices": [{"id": "v", "name": "v"}],
+        "edges": [
+          {"name": "up", "guard": "!big", "actions": ["n++;", "n *= 2; big = n === 10; odd = n / 2"],
+           "sourceVertexId": "v", "targetVertexId": "v"},
+          {"name": "peek", "guard": "odd > 0", "sourceVertexId": "v", "targetVertexId": "v"}]}]}"#;
+    let expected =
+        ["->v n=1 big=false", "v n=1 big=false|up|v|v n=4 big=false", "v n=4 big=false|up|v|v n=10 big=true"];
+    let notes = reads_as("json", text, &expected);
+    assert!(notes.contains("`list = []`, `odd = n / 2`") && notes.contains("`peek to v`"), "{notes}");
+}
