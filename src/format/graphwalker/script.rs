@@ -29,8 +29,12 @@ struct Assignment<'a> {
     value: String,
 }
 
+/// An action with a block, a string or a comment stays whole, since its pieces may not be run as they stand.
 pub fn statements(actions: &[String]) -> impl Iterator<Item = &str> {
-    actions.iter().flat_map(|action| action.split([';', '\n'])).map(str::trim).filter(|text| !text.is_empty())
+    let pieces = actions.iter().flat_map(|action| {
+        action.splitn(if action.contains(['{', '"', '\'', '`', '/']) { 1 } else { usize::MAX }, ';')
+    });
+    pieces.map(str::trim).filter(|text| !text.is_empty())
 }
 
 fn assignment(statement: &str) -> Option<Assignment<'_>> {
@@ -78,7 +82,7 @@ impl<'a> Variables<'a> {
         let mut kept = steps.to_vec();
         loop {
             for &(model, statement) in &lost {
-                for name in assignment(statement).map_or_else(|| names(statement), |set| vec![set.variable]) {
+                for name in may_change(statement) {
                     variables.0.shift_remove(&key(model, name));
                 }
             }
@@ -163,6 +167,10 @@ impl<'a> Variables<'a> {
     }
 }
 
-fn names(script: &str) -> Vec<&str> {
-    NAME.find_iter(script).map(|name| name.as_str()).collect()
+fn may_change(statement: &str) -> Vec<&str> {
+    static EFFECT: LazyLock<Regex> = LazyLock::new(|| pattern(r"[^=!<>]=[^=]|\+\+|--"));
+    match assignment(statement) {
+        Some(Assignment { variable, value }) if !EFFECT.is_match(&value) => vec![variable],
+        _ => NAME.find_iter(statement).map(|name| name.as_str()).collect(),
+    }
 }

@@ -144,14 +144,14 @@ fn graphwalker_shared_states_and_edges_without_names() {
 
 #[test]
 fn graphwalker_actions_run_in_order_and_what_is_lost_is_named() {
-    let text = r#"{"models": [{"startElementId": "v", "actions": ["n = 1; big = false; list = []; odd = 0;"],
+    let text = r#"{"models": [{"startElementId": "v", "actions": ["n = 1; big = false; list = []; odd = 0; k = 0"],
         "vertices": [{"id": "v", "name": "v"}],
         "edges": [
-          {"name": "up", "guard": "!big", "actions": ["n++;", "n *= 2; big = n === 10; odd = n / 2"],
+          {"name": "up", "guard": "!big", "actions": ["n++;", "n *= 2; big = n === 10", "odd = n / 2", "if (z) { z = 0; k = 1; }"],
            "sourceVertexId": "v", "targetVertexId": "v"},
           {"name": "peek", "guard": "odd > 0", "sourceVertexId": "v", "targetVertexId": "v"}]}]}"#;
     let expected =
         ["->v n=1 big=false", "v n=1 big=false|up|v|v n=4 big=false", "v n=4 big=false|up|v|v n=10 big=true"];
     let notes = reads_as("json", text, &expected);
-    assert!(notes.contains("`list = []`, `odd = n / 2`") && notes.contains("`peek to v`"), "{notes}");
+    assert!(notes.contains("k = 1; }`, `list = []`, `odd = n / 2`") && notes.contains("`peek to v`"), "{notes}");
 }
