@@ -1,6 +1,7 @@
 //! State tables as a spreadsheet saves them: a row for each transition, or a grid of states against inputs.
 
-use ::csv::{ReaderBuilder, StringRecord, Trim};
+use ::csv::{ReaderBuilder, StringRecord};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finish;
 use crate::model::{Builder, Origin, Spec};
@@ -30,6 +31,8 @@ const HEADINGS: [(Column, &[&str]); 5] = [
 
 /// What the corner of a grid may say, besides the headings of [`Column::From`].
 const CORNERS: [&str; 5] = ["stateinput", "stateevent", "statesinputs", "inputstate", "eventstate"];
+
+const REMARKS: [&str; 7] = ["note", "notes", "comment", "comments", "remark", "remarks", "description"];
 
 fn letters(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -75,7 +78,7 @@ impl Row {
 /// The rows that hold something.
 fn rows(source: &Source, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut builder = ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).trim(Trim::None).delimiter(delimiter);
+    builder.has_headers(false).flexible(true).delimiter(delimiter);
     let records = builder.from_reader(source.text.as_bytes()).into_records();
     // Text that is already UTF-8 and may be ragged gives the reader nothing to refuse.
     let rows = records.map_while(Result::ok).map(|cells| {
@@ -113,6 +116,7 @@ pub fn read(source: &Source) -> Result<Spec, InputError> {
     } else {
         table.read_grid(states, rows.collect())?;
     }
+    table.note_slips();
     finish(source, table.builder, table.notes)
 }
 
@@ -191,9 +195,7 @@ impl Table<'_> {
                 .error(self.headings, cause)
                 .hint("write the machine in YAML, or rename the column to skip it"));
         }
-        if !unread.is_empty() {
-            self.notes.push(format!("these columns are not read: {}", list(unread)));
-        }
+        self.note_unread(unread);
         let mut above = String::new();
         for row in rows {
             self.check_shape(&row)?;
@@ -215,43 +217,60 @@ impl Table<'_> {
 
     /// Each cell holds `next / output`, or just `next` if a column gives the output of each state.
     fn read_grid(&mut self, states: usize, rows: Vec<Row>) -> Result<(), InputError> {
-        let headings = self.headings;
-        let mut names = Vec::new();
+        let (headings, moore_column) = (self.headings, self.headings.find(Column::Output));
+        let is_remark = |&(at, heading): &(usize, &str)| {
+            REMARKS.contains(&&*letters(heading)) && rows.iter().all(|row| !row.cell(at).contains('/'))
+        };
+        let others = headings.filled().filter(|&(at, _)| at != states && Some(at) != moore_column);
+        let (remarks, inputs): (Vec<_>, Vec<_>) = others.partition(is_remark);
+        self.note_unread(remarks.into_iter().map(|(_, heading)| heading).collect());
+
+        let (mut names, mut state_outputs) = (Vec::new(), Vec::new());
         for row in &rows {
             self.check_shape(row)?;
             if row.cell(states).is_empty() {
                 return Err(self.error(row, "this row names no state"));
             }
             names.push(self.state(row.cell(states)));
+            state_outputs.resize(self.builder.states.len(), moore_column.map(|at| row.cell(at)));
         }
-        let moore_column = headings.find(Column::Output);
-        let mut state_outputs = vec![""; self.builder.states.len()];
-        for (row, name) in rows.iter().zip(&names).rev() {
-            state_outputs[self.builder.states.intern(name).index()] = moore_column.map_or("", |at| row.cell(at));
-        }
+        let form = format!("a cell holds the next state{}", moore_column.map_or(", `/` and the output", |_| ""));
         for (row, from) in rows.iter().zip(names) {
-            let cells = row
-                .filled()
-                .filter(|&(at, cell)| at > states && Some(at) != moore_column && !["-", "–", "—"].contains(&cell));
-            for (at, entry) in cells.flat_map(|(at, cell)| cell.lines().map(move |entry| (at, entry.trim()))) {
-                let parts = if moore_column.is_some() { Some((entry, "")) } else { entry.split_once('/') };
-                let (to, output) = parts.map_or((entry, ""), |(to, output)| (to.trim(), output.trim()));
-                let form = || {
-                    format!(
-                        "a cell holds the next state{}",
-                        if moore_column.is_some() { "" } else { ", `/` and the output" }
-                    )
+            let entries =
+                inputs.iter().flat_map(|&(at, input)| row.cell(at).lines().map(move |entry| (input, entry.trim())));
+            for (input, entry) in entries.filter(|(_, entry)| !["", "-", "–", "—"].contains(entry)) {
+                let (to, output) = entry.split_once('/').filter(|_| moore_column.is_none()).unwrap_or((entry, ""));
+                let Some(target) = self.builder.states.find(to.trim()) else {
+                    return Err(self.error(row, unknown("state", to.trim(), self.builder.states.iter())).hint(form));
                 };
-                let Some(target) = self.builder.states.find(to) else {
-                    return Err(self.error(row, unknown("state", to, self.builder.states.iter())).hint(form()));
-                };
-                let output = if moore_column.is_some() { state_outputs[target.index()] } else { output };
+                let output = state_outputs[target.index()].unwrap_or(output.trim());
                 if output.is_empty() {
-                    return Err(self.error(row, format!("`{entry}` has no output")).hint(form()));
+                    return Err(self.error(row, format!("`{entry}` has no output")).hint(form));
                 }
-                self.add(row, [from, headings.cell(at), output, to], "")?;
+                self.add(row, [from, input, output, to.trim()], "")?;
             }
         }
         Ok(())
     }
+
+    fn note_unread(&mut self, headings: Vec<&str>) {
+        self.notes.extend((!headings.is_empty()).then(|| format!("these columns are not read: {}", list(headings))));
+    }
+
+    /// Points out what is probably a slip of the hand, or a line of prose under the table.
+    fn note_slips(&mut self) {
+        let Builder { states, transitions, .. } = &self.builder;
+        let used: FxHashSet<_> = transitions.iter().flat_map(|t| [t.source, t.target]).collect();
+        let unused = list(states.ids().filter(|state| !used.contains(state)).map(|state| states.name(state)));
+        self.notes.extend((!unused.is_empty()).then(|| format!("read as states, but in no transition: {unused}")));
+        self.notes.extend(look_alikes("state", states.iter()));
+        self.notes.extend(look_alikes("input", self.builder.signature().inputs.iter()));
+    }
+}
+
+fn look_alikes<'a>(kind: &str, mut names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut seen = FxHashMap::default();
+    let (one, other) =
+        names.find_map(|name| Some((seen.insert(name.trim_end_matches('.').to_lowercase(), name)?, name)))?;
+    Some(format!("`{one}` and `{other}` are read as two different {kind}s"))
 }

@@ -103,6 +103,8 @@ fn spreadsheets() {
     ] {
         assert_eq!(reads_as("csv", text, &door), "");
     }
+    assert!(reads_as("csv", "x,state,notes\na/0,a,hm", &["->a", "a|x|0|a"]).contains("`notes`"));
+    assert!(reads_as("csv", "from,input,output,to\na,x,y,A", &["->a", "a|x|y|A"]).contains("two different states"));
     reads_as("csv", "state,output,x\na,0,b\nb,1,\"a\nb\"", &["->a", "a|x|1|b", "b|x|0|a", "b|x|1|b"]);
     assert!(reads_as("csv", "from,input,output,to,remark\na,x,y,a,hm", &["->a", "a|x|y|a"]).contains("`remark`"));
 }
