@@ -1,1 +1,5 @@
-//! What `check` tells the author of a specification.
+//! What an author wants to know of a specification.
+
+mod explore;
+
+pub use explore::find_config;

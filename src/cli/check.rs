@@ -1,11 +1,29 @@
 //! `gedanken check`
 
-use super::{Abort, Ending};
+use std::path::PathBuf;
 
-/// Not built yet
+use super::{Ending, Exit, load_machine, print_json};
+
+/// Validates a specification, and says what kind of machine it is
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    spec: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args) -> Ending {
-    Err(Abort::bad_input("this command is not built yet"))
+pub fn run(args: Args) -> Ending {
+    let machine = load_machine(&args.spec)?;
+    print_json(&serde_json::json!({
+        "states": machine.states().len(),
+        "inputs": machine.inputs().len(),
+        "transitions": machine.transition_count(),
+        "deterministic": machine.is_deterministic(),
+        "observable": machine.is_observable(),
+        "complete": machine.is_complete(),
+        "strongly_connected": machine.is_strongly_connected(),
+        "initial": machine.initial().iter().map(|&state| machine.states().name(state)).collect::<Vec<_>>(),
+    }))?;
+    Ok(Exit::Pass)
 }
