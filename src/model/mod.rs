@@ -12,6 +12,7 @@ pub mod minimize;
 pub mod network;
 mod origin;
 pub mod random;
+pub mod reduce;
 mod spec;
 mod unfold;
 

@@ -1,0 +1,1 @@
+//! The smallest machines that a partial or nondeterministic one allows.
