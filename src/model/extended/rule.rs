@@ -53,6 +53,16 @@ pub(super) type Steps<'a> = SmallVec<[Step<'a>; 2]>;
 /// Takes an output, which is empty for silence, the next config, and a transition that explains them.
 pub(super) type Visit<'a> = dyn FnMut(&str, &[i64], OriginId) + 'a;
 
+impl Rule {
+    pub fn always_applies(&self) -> bool {
+        let has_body = match &self.body {
+            Body::First(rules) | Body::Either(rules) => rules.iter().any(Self::always_applies),
+            Body::Effect(_) | Body::Undefined => true,
+        };
+        has_body && self.guard.constant() == Some(1)
+    }
+}
+
 impl Update {
     /// The slot to write, and its new value.
     #[inline]

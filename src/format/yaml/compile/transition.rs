@@ -58,6 +58,7 @@ impl<'a> Compiler<'a> {
                     self.spend(sources.len(), &written.span)?;
                     sources.iter().for_each(|&source| self.machine.chart.add_rule(source, action, rule.clone()));
                 }
+                self.keep_hidden_cases(written);
                 Ok(())
             }
             (None, Some(after)) => {
@@ -67,6 +68,16 @@ impl<'a> Compiler<'a> {
             (Some(_), Some(after)) => Err(self.error(after, "a transition has an `input` or an `after`, not both")),
             (Some(inputs), None) if !inputs.is_empty() => Err(self.error(written, "`tolerance` needs an `after`")),
             _ => Err(self.error(written, "this transition needs an `input`, or an `after` for a timeout")),
+        }
+    }
+
+    /// Gives an origin to each case that no input gets to, so that it is reported as never firing.
+    fn keep_hidden_cases(&mut self, written: &Written) {
+        for case in written.cases.iter().chain(&written.either).flatten() {
+            if case.cases.is_none() && case.either.is_none() && !case.undefined {
+                self.origin(case, self.source.line_at(case.span.start), &Inherited::default());
+            }
+            self.keep_hidden_cases(case);
         }
     }
 
@@ -177,7 +188,13 @@ impl<'a> Compiler<'a> {
                 }
             }
             let active = Expr::any(self.sources(case)?.into_iter().map(|state| self.machine.chart.is_active(state)));
-            rules.push(self.rule(case, active, locals, outer.clone())?);
+            let rule = self.rule(case, active, locals, outer.clone())?;
+            // The later cases are then for other inputs, whose parameters may differ.
+            let settles_this_input = ordered && case.input.is_some() && rule.always_applies();
+            rules.push(rule);
+            if settles_this_input {
+                break;
+            }
         }
         Ok(rules)
     }
