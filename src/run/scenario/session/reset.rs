@@ -22,10 +22,13 @@ const DTR_PULSE: Duration = Duration::from_millis(100);
 impl Session {
     /// Makes the connections. A line or a pulse is also needed now, since the last user left the device as it was.
     pub async fn begin(&mut self) -> Result<(), DeviceError> {
-        self.activate(None).connect_all().await?;
         match self.setup.reset {
-            Reset::Send(_) | Reset::Dtr => self.start_over().await,
-            _ => Ok(()),
+            Reset::Dtr => self.activate(None).pulse_dtr().await,
+            Reset::Send(_) => {
+                self.activate(None).connect_all().await?;
+                self.start_over().await
+            }
+            _ => self.activate(None).connect_all().await,
         }
     }
 
@@ -94,18 +97,24 @@ impl Active<'_> {
         Ok(())
     }
 
-    /// Holds one of the rig's doors until the system has answered, so that its listen queue stays short.
-    pub async fn connect(&mut self, index: usize) -> Result<(), DeviceError> {
+    async fn attach(&mut self, index: usize) -> Result<(), DeviceError> {
         let (setup, name) = (self.turn.setup, self.adapter.name());
         let connection = &mut self.connections[index];
         connection.hang_up(Duration::ZERO).await;
-        let _door = setup.doors.acquire().await;
         let limit = setup.timeout.max(CONNECT_TIMEOUT);
         let link = match timeout(limit, self.adapter.open()).await {
             Ok(link) => link.map_err(|error| setup.error(format!("cannot open {name}: {error}")))?,
             Err(_) => return Err(setup.error(format!("cannot open {name}: no answer in {limit:?}"))),
         };
         connection.channel = Some(Channel::new(link, setup.codec.framing.clone()));
+        Ok(())
+    }
+
+    /// Holds one of the rig's doors until the system has answered, so that its listen queue stays short.
+    pub async fn connect(&mut self, index: usize) -> Result<(), DeviceError> {
+        let setup = self.turn.setup;
+        let _door = setup.doors.acquire().await;
+        self.attach(index).await?;
         self.greet(index).await?;
 
         let connection = &mut self.connections[index];
@@ -115,6 +124,7 @@ impl Active<'_> {
             let stop = connection.read_to_barrier(&mut self.turn, deadline).await?;
             self.require(stop, "the barrier's answer on a new connection")?;
             if self.connections[index].heard.messages.len() > 0 {
+                let name = self.adapter.name();
                 let cause =
                     format!("{name} said `{}` unasked; describe that as a `greeting`, or ignore it", self.excerpt());
                 return Err(setup.error(cause));
@@ -238,7 +248,7 @@ impl Active<'_> {
     async fn pulse_dtr(&mut self) -> Result<(), DeviceError> {
         for index in 0..self.connections.len() {
             if !self.connections[index].is_open() {
-                self.connect(index).await?;
+                self.attach(index).await?;
             }
             self.set_dtr(index, false)?;
             let (connection, turn) = (&mut self.connections[index], &mut self.turn);
