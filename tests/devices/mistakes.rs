@@ -41,7 +41,7 @@ fn each_mistake_is_shown_on_its_line() {
         ("barrier: {send: PING, expect: 'PONG {token}'}", "sends none"),
     ] {
         let error = load(&Scratch::new(), text).err().unwrap_or_else(|| panic!("accepted: {text}"));
-        assert!(error.cause().contains(cause) && error.line() == Some(2), "{text}\n{error}");
+        assert!(error.to_string().contains(cause) && error.line() == Some(2), "{text}\n{error}");
     }
 }
 
@@ -60,7 +60,7 @@ fn every_input_must_have_a_frame() {
         ("inputs: {'say {x}': '{x}'}\nencoding: hex", "hex digits"),
     ] {
         let error = check(text).unwrap_err();
-        assert!(error.cause().contains(cause) && error.line() == Some(2), "{text}\n{error}");
+        assert!(error.to_string().contains(cause) && error.line() == Some(2), "{text}\n{error}");
     }
 }
 

@@ -8,7 +8,8 @@ use gedanken::run::scenario::{Options, Scenario, Target};
 use crate::support::Scratch;
 use crate::{converse, eventually, is_gone, open_plain, options, shell, step};
 
-const COUNTER: &str = r#"n=0; while read -r l; do case $l in RESET) n=0; echo ok;; die) exit;; *) n=$((n+1)); echo "$l $n";; esac; done"#;
+const COUNTER: &str =
+    r#"n=0; while read -r l; do case $l in RESET) n=0; echo ok;; die) exit;; *) n=$((n+1)); echo "$l $n";; esac; done"#;
 
 fn hasty(target: Target, reset: &str) -> Options {
     Options { timeout: Some(Duration::from_millis(300)), ..options(target, reset) }

@@ -92,8 +92,14 @@ inputs:
   cut: {send: '1\\n', end: {lines: 2}, timeout: 1s}
 "#;
     let mut device = rig(&scratch, text).open(0).await.unwrap();
-    let dialogue =
-        [("nothing", "quiet"), ("both", "b, a"), ("sorted", "a, b"), ("two", "1, 2"), ("list", "x, ."), ("mute", "quiet")];
+    let dialogue = [
+        ("nothing", "quiet"),
+        ("both", "b, a"),
+        ("sorted", "a, b"),
+        ("two", "1, 2"),
+        ("list", "x, ."),
+        ("mute", "quiet"),
+    ];
     converse(&mut device, &dialogue).await;
     converse(&mut device, &[("cut", "1, timeout")]).await;
     assert!(step(&mut device, "two").await.unwrap_err().0.contains("no proper end"));

@@ -51,11 +51,16 @@ impl Transport {
         Ok(transport)
     }
 
-    /// The scenario's transport under the options. Another serial port keeps the scenario's line settings.
+    /// The scenario's transport under the options. Another address keeps its TLS, so that no secret is sent in the
+    /// clear by oversight, and another serial port keeps its line settings.
     pub fn choose(written: Option<&Self>, options: &Options) -> Result<Self, SetupError> {
         let address = |text: &str| check_address(text).map(|()| Template::text(text)).map_err(SetupError::Options);
         let mut transport = match (&options.target, written) {
             (Some(Target::Process(line)), _) => Self::Process(Command::literal(line).map_err(SetupError::Options)?),
+            (Some(Target::Tcp(text) | Target::Tls(text)), Some(Self::Tls { ca_file, .. })) => {
+                let ca_file = ca_file.clone().filter(|(_, path)| !path.uses(Slot::Dir));
+                Self::Tls { address: address(text)?, ca_file }
+            }
             (Some(Target::Tcp(text)), _) => Self::Tcp(address(text)?),
             (Some(Target::Tls(text)), _) => Self::Tls { address: address(text)?, ca_file: None },
             (Some(Target::Serial(path)), written) => {

@@ -224,7 +224,7 @@ impl Active<'_> {
     /// Clears the way for a reset line: replaces connections that have ended, and lets late lines pass.
     async fn recover(&mut self) -> Result<(), DeviceError> {
         for index in 0..self.connections.len() {
-            if *self.footing != Footing::Sure && !self.connections[index].takes_barrier(self.turn.setup) {
+            if *self.footing != Footing::Sure {
                 self.drain(index).await?;
             }
             if self.connections[index].ended {

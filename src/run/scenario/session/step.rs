@@ -108,12 +108,12 @@ impl Active<'_> {
             return Ok(Stop::Reached);
         }
         connection.waited.extend(Some(*needed).filter(|&marks| marks != 0));
-        // The line may have come before the barrier's answer, and more after that: so the barrier is sent again anyway.
         let mut stop = Stop::Reached;
         if !connection.heard.lines.iter().any(|line| late.is_match(line)) {
             stop = connection.read(turn, Goal::Line(late), "", turn.deadline()).await?;
         }
         match stop {
+            // More may follow the line, even one that came before the barrier's answer.
             Stop::Reached if connection.takes_barrier(turn.setup) => {
                 connection.send_barrier(turn).await?;
                 stop = connection.read_to_barrier(turn, turn.deadline()).await?;
@@ -151,8 +151,10 @@ impl Active<'_> {
     /// Hears all connections at once, so that each automatic reply goes out on time.
     pub async fn listen(&mut self, period: Duration) -> Result<(), DeviceError> {
         let deadline = Instant::now() + period;
-        if *self.footing == Footing::Lost {
-            self.regain_footing().await?;
+        match *self.footing {
+            Footing::Lost => self.regain_footing().await?,
+            Footing::Owed(_, timeout) if period >= timeout => *self.footing = Footing::Unsure,
+            _ => {}
         }
         loop {
             for connection in self.connections.iter_mut() {
