@@ -206,11 +206,8 @@ fn a_candidate_fails_or_is_named_however_it_chooses() {
         let device = random::implementation(&mut rng, &candidates[2]);
         let seen = run(&spec, FaultModel::Candidates(candidates.clone()), Some(1), &device);
         assert!(seen.failed || hides, "case {case}");
-        assert!(
-            seen.failed
-                || seen.guarantee.claim.is_some() == conforms(&candidates[2], &spec)
-                || seen.guarantee.notes[0].starts_with("No test is sure")
-        );
+        let named = seen.guarantee.notes.first().is_some_and(|note| note.starts_with("No test is sure"));
+        assert!(seen.failed || seen.guarantee.claim.is_some() != named, "case {case}");
         assert!(seen.guarantee.claim.is_none() || conforms(&candidates[2], &spec), "case {case}");
         failed += usize::from(seen.failed);
     }
