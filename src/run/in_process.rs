@@ -9,21 +9,16 @@ use async_trait::async_trait;
 
 use super::{Device, DeviceError, QUIET, Reply, Rig};
 
-/// Makes a new value for each reset, and hands it each input as text. A panic is the output `panicked: ...`.
-pub struct InProcess<Make, Step> {
-    parts: Arc<(Make, Step)>,
+/// A rig that calls `make` for each reset, and `step` with each input as text. A panic is the output `panicked: ...`.
+pub fn in_process<T: Send + 'static, Output: Display>(
+    make: impl Fn() -> T + Send + Sync + 'static,
+    step: impl Fn(&mut T, &str) -> Output + Send + Sync + 'static,
+) -> Arc<dyn Rig> {
+    Arc::new(InProcess { parts: Arc::new((make, step)) })
 }
 
-impl<T, Output, Make, Step> InProcess<Make, Step>
-where
-    T: Send + 'static,
-    Output: Display,
-    Make: Fn() -> T + Send + Sync + 'static,
-    Step: Fn(&mut T, &str) -> Output + Send + Sync + 'static,
-{
-    pub fn new(make: Make, step: Step) -> Self {
-        Self { parts: Arc::new((make, step)) }
-    }
+struct InProcess<Make, Step> {
+    parts: Arc<(Make, Step)>,
 }
 
 #[async_trait]

@@ -15,7 +15,7 @@ mod transcript;
 pub use campaign::{Campaign, CampaignError, Prepared};
 pub use device::{CLOSED, Device, DeviceError, QUIET, Reply, Rig};
 pub use event::Event;
-pub use in_process::InProcess;
+pub use in_process::in_process;
 pub use once::{Observed, block_on, run_once};
 pub use outcome::*;
 pub use plan::{Deviation, Plan, Slice, Walk};

@@ -95,8 +95,8 @@ impl Campaign {
     }
 
     /// Runs the campaign to its end on the calling thread, which must not be in a tokio runtime.
-    pub fn run(self, rig: impl Rig + 'static) -> Result<Report, CampaignError> {
-        block_on(self.prepare(Arc::new(rig))?.run(&mut |_| {}, std::future::pending()))?
+    pub fn run(self, rig: Arc<dyn Rig>) -> Result<Report, CampaignError> {
+        block_on(self.prepare(rig)?.run(&mut |_| {}, std::future::pending()))?
     }
 
     /// Finds every mistake that can be found without touching the system.
