@@ -1,12 +1,15 @@
 //! The command line: one file for each command, which parses, calls the library and prints.
 
+mod campaign;
 mod check;
+mod completions;
 mod convert;
 mod device;
 mod exit;
 mod faults;
 mod identify;
 mod merge;
+mod replay;
 mod reports;
 mod run;
 mod schema;
@@ -15,6 +18,7 @@ mod simplify;
 mod simulate;
 mod suite;
 mod synth;
+mod traces;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -50,8 +54,10 @@ enum Command {
     Score(score::Args),
     Convert(convert::Args),
     Simplify(simplify::Args),
+    Replay(Box<replay::Args>),
     Merge(merge::Args),
     Schema(schema::Args),
+    Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -71,6 +77,8 @@ pub fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Simplify(args) => simplify::run(args),
         Command::Merge(args) => merge::run(args),
+        Command::Replay(args) => replay::run(*args),
+        Command::Completions(args) => completions::run(args),
         Command::Schema(args) => schema::run(args),
     };
     let exit = ending.unwrap_or_else(|abort| {

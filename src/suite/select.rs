@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::adaptive::Relation;
 use super::complete::Method;
 use super::faults::FaultModel;
-use super::{Bound, PlanError, adaptive, complete, component, faults, sequence, stuck_at, walk};
+use super::{Bound, PlanError, adaptive, complete, component, faults, replay, sequence, stuck_at, walk};
 use crate::model::{Behaviour, Spec, UnfoldError};
 use crate::strategy::{Guarantee, Oracle, Strategy};
 
@@ -21,6 +21,8 @@ pub enum Faults {
     Component(String),
     /// None for certain: walk this many steps, or until nothing is left to cover.
     Walk(Option<u64>),
+    /// Only the one that this trace showed.
+    Replay(replay::Recording),
 }
 
 /// Where the system is when testing starts, and whether it can go back there.
@@ -89,6 +91,7 @@ pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
             return untabulated(stuck_at::strategy(spec.behaviour().clone())?);
         }
         Faults::Walk(steps) if located => return untabulated(walk(spec.behaviour().clone(), *steps)?),
+        Faults::Replay(recording) if located => return untabulated(replay::strategy(&**spec.behaviour(), recording)?),
         faults => match spec.machine() {
             Ok(machine) => machine.clone(),
             Err(UnfoldError::TooLarge(_))
@@ -103,6 +106,7 @@ pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
     let bound = request.bound.unwrap_or(Bound::Extra(reset_cost.is_some().into()));
     let leaves_choices = !machine.is_deterministic() || request.repeat.is_some();
     let strategy = match &request.faults {
+        Faults::Replay(recording) => replay::strategy_from_anywhere(&machine, recording)?,
         Faults::Walk(steps) => walk(machine.clone(), *steps)?,
         Faults::Model(FaultModel::Mutation(_) | FaultModel::Candidates(_) | FaultModel::ChangedFrom(_))
             if !machine.signature().caveats.is_empty() =>
