@@ -105,7 +105,7 @@ impl Campaign {
         let spares = self.plan.spares.min(rig.seats().min(MAX_SEATS).saturating_sub(jobs));
         let given_cost = self.resume.as_ref().map(|saved| saved.reset_cost).or(self.plan.reset_cost);
         self.request.start = match self.request.start {
-            _ if rig.can_reset() => Start::Reset { cost: given_cost.unwrap_or(1).max(1) },
+            _ if rig.can_reset() => Start::Reset { cost: 1 },
             _ if self.shard.is_some() => {
                 return Err(CampaignError::Options("a run with no reset cannot be sharded".into()));
             }
@@ -184,7 +184,9 @@ fn plan_all(stages: &Stages, reset_cost: u32) -> Result<Vec<Planned>, PlanError>
 fn plan_stage(stages: &Stages, index: usize, reset_cost: u32) -> Result<Planned, PlanError> {
     let stage = &stages.list[index];
     let start = match stage.request.start {
-        Start::Reset { .. } => Start::Reset { cost: reset_cost.max(1).saturating_add(stage.setup.len() as u32) },
+        Start::Reset { cost } => {
+            Start::Reset { cost: reset_cost.max(cost).max(1).saturating_add(stage.setup.len() as u32) }
+        }
         no_reset => no_reset,
     };
     let in_slice = |why: String| if stages.list.len() > 1 { format!("slice `{}`: {why}", stage.name) } else { why };

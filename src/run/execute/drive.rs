@@ -15,6 +15,7 @@ const TESTS_FOR_A_JOB: usize = 64;
 
 /// What the caller learns of the tests, as they end.
 pub trait Witness {
+    /// A test, or the part of one before a wrong answer.
     fn passed(&self, trace: &[(InputId, OutputId)]);
     /// An error ends the strategy.
     fn failed(&self, failure: Failure) -> Result<(), Halt>;
@@ -42,6 +43,7 @@ pub async fn drive(
                 Ok(output) => strategy.observe(output),
                 Err(Halt::Wrong(failure)) => {
                     dealer.borrow_mut().spoil();
+                    witness.passed(&probes[0].trace);
                     witness.failed(*failure)?;
                     if !bench.pool.rig.can_reset() || !strategy.recover() {
                         return Err(Halt::Enough);

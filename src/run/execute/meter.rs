@@ -27,6 +27,12 @@ impl<'a> Meter<'a> {
         Self { budget, next_tick: Cell::new(Instant::now()), on_tick }
     }
 
+    /// The same meter, which also stops at `deadline`.
+    pub fn until(&self, deadline: Instant) -> Self {
+        let deadline = Some(self.budget.deadline.map_or(deadline, |own| own.min(deadline)));
+        Self::new(Budget { deadline, ..self.budget }, self.on_tick)
+    }
+
     /// Whether `steps` more fit the budget, at about the time `now`.
     #[inline]
     pub fn allow(&self, counters: &Counters, steps: usize, now: Instant) -> Result<(), Halt> {

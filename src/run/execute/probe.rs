@@ -16,6 +16,8 @@ use crate::strategy::Oracle;
 
 /// With no reset, a failure shows at least this many steps, if it needs them.
 const MARK_INTERVAL: u64 = 2000;
+/// With no reset, the trace starts afresh past this many steps, so that memory stays flat.
+const MAX_TRACE: usize = 500_000;
 /// How often a timed test is run again after the machine lost too much time in it.
 const RETRIES: usize = 3;
 
@@ -174,10 +176,12 @@ impl Probe<'_> {
         }
         bench.meter.allow(&bench.pool.counters, 1, self.now)?;
         let Some(session) = &mut self.session else { unreachable!("the test has begun") };
-        if !bench.can_reset && session.length() % MARK_INTERVAL == 0 {
+        if !bench.can_reset && (session.length() % MARK_INTERVAL == 0 || self.marks.is_empty()) {
             self.marks.drain(..self.marks.len().saturating_sub(1));
             self.marks.push((session.length(), self.oracle.clone()));
-            self.trace.clear();
+            if self.trace.len() > MAX_TRACE {
+                self.trace.clear();
+            }
         }
 
         let wait = if bench.timed { bench.waits.get(&input).copied() } else { None };
@@ -209,7 +213,7 @@ impl Probe<'_> {
 
     /// Runs the test again, up to and including `input`, as long as too much time is lost in it to trust the answer.
     async fn exchange_in_time(&mut self, input: InputId) -> Result<Option<OutputId>, Halt> {
-        let history = self.trace.clone();
+        let history = if self.bench.can_reset { self.trace.clone() } else { Trace::new() };
         let mut lost = Duration::ZERO;
         'attempts: for attempt in 0..=if self.bench.can_reset { RETRIES } else { 0 } {
             let repeated = if attempt == 0 { &[][..] } else { &history[..] };

@@ -115,9 +115,9 @@ impl Session {
         result
     }
 
-    /// Does nothing if nothing was sent since the last one.
+    /// Does nothing if nothing was sent since the last one, or if the device has no reset.
     pub async fn reset(&mut self) -> Result<(), DeviceError> {
-        if self.length > 0 {
+        if self.length > 0 && self.older.is_none() {
             self.counters.resets.fetch_add(1, Relaxed);
             self.device.reset().await?;
             self.record.clear();
