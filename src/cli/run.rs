@@ -51,10 +51,10 @@ pub struct Args {
     #[arg(long)]
     from_initial: bool,
     /// The system is nondeterministic, and shows every answer that it has within this many repeats of a test
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), conflicts_with_all = NARROWER)]
     repeat: Option<u32>,
     /// What conforming means
-    #[arg(long, value_enum, ignore_case = true, default_value_t = RelationArg::Reduction)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = RelationArg::Reduction, conflicts_with_all = NARROWER)]
     relation: RelationArg,
     /// Keep the JSON report in this file, up to date as the run goes
     #[arg(long, value_name = "FILE", conflicts_with = "resume")]
@@ -72,6 +72,9 @@ pub struct Args {
     #[command(flatten)]
     reports: ReportArgs,
 }
+
+/// The options that test for less than any fault within a bound.
+const NARROWER: [&str; 3] = ["narrow", "component", "method"];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum RelationArg {

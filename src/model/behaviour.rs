@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Duration;
 
 use smallvec::SmallVec;
@@ -77,6 +78,12 @@ pub trait Behaviour: Any + Send + Sync {
 
     /// The signature of the table that this behaviour is, or is a view of. Unfolding keeps its outputs and caveats.
     fn table_signature(&self) -> Option<&Signature> {
+        None
+    }
+
+    /// The behaviour whose configs this one shares, if this is a view of it with fewer inputs or more answers.
+    /// Inputs correspond by name.
+    fn viewed(&self) -> Option<&Arc<dyn Behaviour>> {
         None
     }
 

@@ -42,6 +42,10 @@ pub struct Slice {
     pub max_states: Option<usize>,
     /// `outputs`, `suspects`, `stuck-at`, or the path of a mutation machine.
     pub faults: Option<Text>,
+    /// Walk this many steps, in place of a suite.
+    pub walk: Option<u64>,
+    /// What a reset costs in this slice, in steps, if that is more than in the rest of the plan.
+    pub reset_cost: Option<u32>,
 }
 
 /// A walk that steers toward what has not been covered. It claims coverage only.
@@ -65,8 +69,10 @@ pub struct Deviation {
     pub input: Text,
     /// Only in states with such a name; `*` matches any text.
     pub state: Option<Text>,
-    /// The output that the specification asks for; `*` matches any text.
-    pub expected: Text,
+    /// Only on transitions that cite such a requirement; `*` matches any text.
+    pub requirement: Option<Text>,
+    /// The output that the specification asks for; `*` matches any text. Any output if left out.
+    pub expected: Option<Text>,
     /// What the system says instead. `$1`, `$2` and so on stand for what each `*` of `input`, then of `expected`, matched.
     pub observed: Text,
     /// The system also stays in its state, where the specification moves on.

@@ -141,8 +141,9 @@ impl Scenario {
 
     /// Shows a mistake in the plan or the deviations under its line, in whichever file holds it.
     pub fn explain(&self, mistake: &Mistake) -> InputError {
-        let mut texts =
-            self.deviations.iter().flat_map(|it| [&it.input, &it.expected, &it.observed].into_iter().chain(&it.state));
+        let mut texts = self.deviations.iter().flat_map(|it| {
+            [&it.input, &it.observed].into_iter().chain(&it.state).chain(&it.expected).chain(&it.requirement)
+        });
         let source = if texts.any(|text| text.span == mistake.span) {
             self.source_of(|document| &document.deviations)
         } else {

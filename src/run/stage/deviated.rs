@@ -13,6 +13,7 @@ use super::{Mistake, matching_inputs};
 use crate::format::yaml::Text;
 use crate::model::{Behaviour, Config, InputId, ModelError, Origin, OriginId, OutputId, Signature, Successor, Timing};
 use crate::run::Deviation;
+use crate::text::unknown;
 
 /// What taking a move says about the deviation with this index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +54,8 @@ impl Layers {
 
 struct Rule {
     state: Option<Pattern>,
-    expected: Pattern,
+    requirement: Option<Pattern>,
+    expected: Option<Pattern>,
     observed: String,
     ignored: bool,
 }
@@ -81,9 +83,17 @@ impl Deviated {
                 let captures = inputs.captures(&name).into_iter().flatten().map(str::to_owned).collect();
                 by_input.entry(input).or_default().push((index, captures));
             }
+            let requirement = deviation.requirement.as_ref().map(pattern).transpose()?;
+            let cited = || spec.origins().iter().filter_map(|origin| origin.requirement.as_deref());
+            if let Some((text, pattern)) = deviation.requirement.as_ref().zip(requirement.as_ref())
+                && !cited().any(|name| pattern.matches(name))
+            {
+                return Err(Mistake::about(text, unknown("requirement", text, cited())));
+            }
             rules.push(Rule {
                 state: deviation.state.as_ref().map(pattern).transpose()?,
-                expected: pattern(&deviation.expected)?,
+                requirement,
+                expected: deviation.expected.as_ref().map(pattern).transpose()?,
                 observed: deviation.observed.to_string(),
                 ignored: deviation.ignored,
             });
@@ -131,7 +141,13 @@ impl Behaviour for Deviated {
             let mut first_applied = None;
             for (index, input_captures) in candidates {
                 let rule = &self.rules[*index];
-                let Some(output_captures) = rule.expected.captures(next.output) else { continue };
+                let cited =
+                    self.spec.origins().get(next.origin.index()).and_then(|origin| origin.requirement.as_deref());
+                if rule.requirement.as_ref().is_some_and(|pattern| !cited.is_some_and(|name| pattern.matches(name))) {
+                    continue;
+                }
+                let expected = rule.expected.as_ref().map_or(Some(Vec::new()), |pattern| pattern.captures(next.output));
+                let Some(output_captures) = expected else { continue };
                 if rule.state.as_ref().is_some_and(|pattern| !pattern.matches(&self.config_name(state))) {
                     continue;
                 }
@@ -155,6 +171,10 @@ impl Behaviour for Deviated {
 
     fn timing(&self) -> Option<&Timing> {
         self.spec.timing()
+    }
+
+    fn viewed(&self) -> Option<&Arc<dyn Behaviour>> {
+        Some(&self.spec)
     }
 
     fn table_signature(&self) -> Option<&Signature> {

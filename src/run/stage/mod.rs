@@ -104,13 +104,19 @@ impl Stages {
             if asked.bound.is_none() && matches!(asked.faults, Faults::BlackBox) {
                 let bounds = [slice.extra_states.map(Bound::Extra), slice.max_states.map(Bound::MaxStates)];
                 request.bound = bounds[0].or(bounds[1]);
-                if bounds.iter().flatten().count() + slice.faults.iter().count() > 1 {
-                    let cause = "a slice takes only one of `extra_states`, `max_states` and `faults`";
+                if bounds.iter().flatten().count() + slice.faults.iter().count() + slice.walk.iter().count() > 1 {
+                    let cause = "a slice takes only one of `extra_states`, `max_states`, `faults` and `walk`";
                     return Err(Mistake::about(&slice.name, cause).into());
                 }
                 if let Some(name) = &slice.faults {
                     request.faults = named_faults(Path::new(&**name), folder)?;
                 }
+            }
+            if slice.walk.is_some() && !only_walks {
+                request = Request { faults: Faults::Walk(slice.walk), bound: None, ..request };
+            }
+            if let (Start::Reset { cost }, Some(own)) = (&mut request.start, slice.reset_cost) {
+                *cost = own;
             }
             if stages.list.iter().any(|stage| stage.name == *slice.name) || plan.walk.is_some() && *slice.name == "walk"
             {

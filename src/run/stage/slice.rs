@@ -74,6 +74,10 @@ impl Behaviour for Sliced {
         self.whole.timing()
     }
 
+    fn viewed(&self) -> Option<&Arc<dyn Behaviour>> {
+        Some(&self.whole)
+    }
+
     fn table_signature(&self) -> Option<&Signature> {
         self.whole.table_signature()
     }
