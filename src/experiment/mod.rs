@@ -24,6 +24,7 @@ mod follow;
 mod game;
 mod knowledge;
 mod limits;
+mod lineup;
 mod narrowing;
 mod preset;
 mod search;
@@ -38,6 +39,7 @@ mod witness;
 
 pub use follow::{Follow, explain};
 pub use limits::{Limit, Limits};
+pub use lineup::{Lineup, Spelling};
 pub use narrowing::Narrowing;
 pub use search::{Answer, Effort, Kind, Labelling, NotFound, Search};
 pub use test_case::{Node, NodeId, TestCase};
