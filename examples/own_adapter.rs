@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gedanken::run::Campaign;
 use gedanken::run::scenario::adapters::{Adapter, Link, async_trait};
 use gedanken::run::scenario::{Options, Scenario, Target};
-use gedanken::run::{Campaign, block_on};
 
 struct UnixSocket(PathBuf);
 
@@ -26,8 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let target = Target::Adapter(Arc::new(UnixSocket(socket.into())));
     let rig = Scenario::plain().rig(&Options { target: Some(target), ..Options::default() })?;
-    let campaign = Campaign::new(gedanken::format::load(spec.as_ref())?).prepare(rig)?;
-    let report = block_on(campaign.run(&mut |_| {}, std::future::pending()))??;
+    let report = Campaign::new(gedanken::format::load(spec.as_ref())?).run(rig)?;
     println!("{:?} after {} steps", report.verdict, report.steps);
     Ok(())
 }

@@ -8,6 +8,7 @@ mod child;
 mod framing;
 mod link;
 mod log;
+mod pipes;
 mod process;
 mod reaper;
 mod serial;

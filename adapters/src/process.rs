@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::pipes::Pipes;
 use crate::{Adapter, Link, Log, Program, async_trait};
 
 /// Starts the program anew for each link. Its standard error goes to the log.
@@ -25,6 +26,6 @@ impl Adapter for Process {
 
     async fn open(&self) -> io::Result<Link> {
         let (child, input, output) = self.program.start_piped(&self.log)?;
-        Ok(Link::new(tokio::io::join(output, input)).with_child(child))
+        Ok(Link::new(Pipes::new(input, output)).with_child(child))
     }
 }
