@@ -76,3 +76,20 @@ fn a_reset_that_cannot_work_is_refused() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn plans_are_merged_and_a_mistake_is_shown_in_its_own_file() {
+    let scratch = Scratch::new();
+    let deviations = "deviations: [{input: a, observed: b, reason: c}]";
+    scratch.write("shared.yaml", format!("plan: {{jobs: 2, slices: [{{name: one}}]}}\n{deviations}"));
+    let scenario = load(&scratch, &format!("include: shared.yaml\nplan: {{jobs: 3}}\n{deviations}")).unwrap();
+    assert_eq!((scenario.plan.jobs, scenario.deviations.len()), (Some(3), 2));
+    for (text, place) in [
+        (&scenario.plan.slices[0].name, "shared.yaml:1"),
+        (&scenario.deviations[0].input, "scenario.yaml:4"),
+        (&scenario.deviations[1].input, "shared.yaml:2"),
+    ] {
+        let error = scenario.explain(&gedanken::run::Mistake { span: text.span.clone(), cause: "wrong".into() });
+        assert!(error.to_string().contains(place), "{error}");
+    }
+}

@@ -11,7 +11,7 @@ use gedanken::run::scenario::{LineEnding, Options, Parity, Scenario, StopBits, T
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt};
 
 use crate::support::Scratch;
-use crate::{converse, open_plain, options, rig};
+use crate::{converse, options, rig};
 
 /// Answers each line with its number and its exact bytes.
 fn count_lines(input: impl std::io::Read, mut output: impl Write) {

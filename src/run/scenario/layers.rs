@@ -32,12 +32,13 @@ impl Layers {
         Self(vec![(Source::new("", ""), Document::default())])
     }
 
-    pub fn own(&self) -> &Source {
-        &self.0[0].0
+    /// The first file of which `holds` is true, or else the scenario's own.
+    pub fn source_where(&self, holds: impl Fn(&Document) -> bool) -> &Source {
+        &self.0.iter().find(|(_, document)| holds(document)).unwrap_or(&self.0[0]).0
     }
 
     pub fn path(&self) -> &Path {
-        &self.own().path
+        &self.0[0].0.path
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Source, &Document)> {

@@ -22,6 +22,7 @@ mod layers;
 mod mapping;
 mod names;
 mod options;
+mod planning;
 mod rig;
 mod scope;
 mod secrets;
@@ -46,9 +47,9 @@ use mapping::Mapping;
 use system::Recipe;
 use transport::Transport;
 
-use super::{Campaign, Deviation, Mistake, Plan, Rig};
+use super::{Deviation, Plan, Rig};
 use crate::format::yaml;
-use crate::model::{Behaviour, InputId, Spec};
+use crate::model::{Behaviour, InputId};
 use crate::source::{InputError, Source};
 
 /// So many of a specification's inputs are tried before a run. Any others are refused when they come up.
@@ -96,8 +97,8 @@ impl Scenario {
         let mapping = Mapping::read(&layers)?;
         Ok(Self {
             specification,
-            plan: layers.find(|document| &document.plan).map(|(_, plan)| plan.clone()).unwrap_or_default(),
-            deviations: layers.find(|document| &document.deviations).map(|(_, list)| list.clone()).unwrap_or_default(),
+            plan: planning::plan(&layers),
+            deviations: planning::deviations(&layers),
             recipe: Arc::new(Recipe::read(&layers, &mapping.scope)?),
             transport: Transport::read(&layers, &mapping.scope)?,
             mapping: Arc::new(mapping),
@@ -126,38 +127,5 @@ impl Scenario {
     /// The way to the system. It is started when the first session opens.
     pub fn rig(&self, options: &Options) -> Result<Arc<dyn Rig>, SetupError> {
         Ok(Arc::new(rig::ScenarioRig::new(self, options)?))
-    }
-
-    /// A campaign with this scenario's plan and deviations.
-    pub fn campaign(&self, spec: impl Into<Spec>) -> Campaign {
-        Campaign {
-            plan: self.plan.clone(),
-            deviations: self.deviations.clone(),
-            folder: self.source_of(|document| &document.plan).resolve(""),
-            identity: self.identity(),
-            ..Campaign::new(spec)
-        }
-    }
-
-    /// Shows a mistake in the plan or the deviations under its line, in whichever file holds it.
-    pub fn explain(&self, mistake: &Mistake) -> InputError {
-        let mut texts = self.deviations.iter().flat_map(|it| {
-            [&it.input, &it.observed].into_iter().chain(&it.state).chain(&it.expected).chain(&it.requirement)
-        });
-        let source = if texts.any(|text| text.span == mistake.span) {
-            self.source_of(|document| &document.deviations)
-        } else {
-            self.source_of(|document| &document.plan)
-        };
-        source.error(mistake.span.clone(), &mistake.cause)
-    }
-
-    fn source_of<T>(&self, key: impl Fn(&Document) -> &Option<T>) -> &Source {
-        self.layers.iter().find(|(_, document)| key(document).is_some()).map_or(self.layers.own(), |(source, _)| source)
-    }
-
-    /// The text of the scenario and of the files that it includes, to tell one campaign from another.
-    fn identity(&self) -> String {
-        self.layers.iter().flat_map(|(source, _)| source.text.lines()).collect::<Vec<_>>().join("\n")
     }
 }

@@ -67,9 +67,10 @@ enum Filter {
     Text,
     Int,
     Sorted,
+    Letters,
 }
 
-const FILTERS: [(&str, Filter); 7] = [
+const FILTERS: [(&str, Filter); 8] = [
     ("hex", Filter::Hex),
     ("hex16", Filter::Hex16),
     ("u8", Filter::U8),
@@ -77,6 +78,7 @@ const FILTERS: [(&str, Filter); 7] = [
     ("text", Filter::Text),
     ("int", Filter::Int),
     ("sorted", Filter::Sorted),
+    ("letters", Filter::Letters),
 ];
 
 /// What a name in braces stands for, or why it stands for nothing.
@@ -228,6 +230,11 @@ impl Filter {
                 let shift_in = |sum: u64, &byte| Some(sum.checked_mul(256)? + u64::from(byte));
                 from_hex(value)?.iter().try_fold(0, shift_in).ok_or("a number has more than eight bytes")?.to_string()
             }
+            Self::Letters => {
+                let mut letters: Vec<_> = value.chars().collect();
+                letters.sort_unstable();
+                String::from_iter(letters)
+            }
             Self::Sorted => {
                 let mut words: Vec<_> = value.split_whitespace().collect();
                 words.sort_unstable();
@@ -264,6 +271,7 @@ mod tests {
             ("u16", "258", "01 02"),
             ("text", "4d 51 ff", "MQ\\xff"),
             ("int", "01 02", "258"),
+            ("letters", "+tn", "+nt"),
             ("sorted", "b  @c a", "@c a b"),
         ] {
             assert_eq!(rendered(&format!("{{x:{filter}}}"), value).unwrap(), result);

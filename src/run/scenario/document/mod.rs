@@ -80,7 +80,7 @@ pub struct Document {
     pub(super) messages: Vec<Message>,
 
     pub(super) plan: Option<Plan>,
-    pub(super) deviations: Option<Vec<Deviation>>,
+    pub(super) deviations: Vec<Deviation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -13,8 +13,11 @@ use crate::format::yaml::{OneOrMany, Spanned, Text};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum LineEnding {
+    #[serde(alias = "LF")]
     Lf,
+    #[serde(alias = "CRLF")]
     Crlf,
+    #[serde(alias = "CR")]
     Cr,
 }
 
