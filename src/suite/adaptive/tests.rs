@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::*;
 use crate::model::compare::reduction;
 use crate::model::random::{self, Shape};
-use crate::model::{Builder, OriginId, Transition};
+use crate::model::{Builder, InputId, OriginId, OutputId, Transition};
 use crate::strategy::{Oracle, Rehearsal, rehearse};
 use crate::suite::score::{Evidence, survivor};
 
@@ -176,4 +176,68 @@ fn equivalence_is_inconclusive_while_an_allowed_answer_is_unseen() {
     let seen = run(&either(), &always_y(), options);
     assert!(!seen.failed && seen.guarantee.claim.is_none());
     assert!(seen.guarantee.notes[0].contains("only the specification may answer `a` with `x`"), "{:?}", seen.guarantee);
+}
+
+#[test]
+fn with_no_reset_a_bound_is_claimed_only_where_no_faulty_machine_survives() {
+    let (mut conforming, mut claimed) = (0, 0);
+    for (case, mut rng) in cases(60) {
+        let (spec, extra) = (small_spec(case, &mut rng), usize::from(case % 5 == 0));
+        let (device, bound) = (device(&mut rng, &spec, extra), spec.states().len() + extra);
+        let start = rng.choice(device.states().ids()).unwrap();
+        let device = device.starting_in(&[start]);
+        let seen = run(&spec, &device, Options { reset_cost: None, ..options(Bound::MaxStates(bound)) });
+        let from: Vec<_> = spec.states().ids().collect();
+        let right = conforms(&device, &Machine::clone(&spec).starting_in(&from));
+        assert!(seen.traces.len() <= 1 && !(right && seen.failed), "case {case}");
+        conforming += usize::from(right && spec.is_complete());
+        if let Some(states) = seen.guarantee.max_states.filter(|_| !seen.failed) {
+            let evidence = Evidence::Run { trace: &seen.traces.concat(), from: &from };
+            assert!(!survivor(&spec, evidence, states, 2_000_000).is_found(), "case {case}");
+            claimed += usize::from(right && spec.is_complete() && states >= bound);
+        }
+    }
+    assert!(claimed * 10 >= conforming * 9 && claimed > 10, "{claimed} bounds for {conforming} conforming devices");
+}
+
+/// One of two shards: it runs every other test, and hears nothing of the rest.
+struct Shard(Box<dyn Strategy>, bool);
+
+impl Strategy for Shard {
+    fn next(&mut self, oracle: &Oracle) -> Action {
+        loop {
+            let action = self.0.next(oracle);
+            self.1 ^= matches!(action, Action::Test(_));
+            if self.1 || !matches!(action, Action::Test(_)) {
+                return action;
+            }
+        }
+    }
+
+    fn observe(&mut self, output: OutputId) {
+        self.0.observe(output);
+    }
+
+    fn tested(&mut self, trace: &[(InputId, OutputId)]) {
+        self.0.tested(trace);
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        self.0.guarantee()
+    }
+}
+
+#[test]
+fn shards_earn_the_guarantee_together_even_if_only_one_is_surprised() {
+    for (case, mut rng) in cases(200) {
+        let spec = small_spec(case, &mut rng);
+        let (device, bound) = (twin(&mut rng, &spec, 1), spec.states().len() + 1);
+        let traces = [false, true].map(|first| {
+            let mut shard = Shard(strategy(spec.clone(), options(Bound::MaxStates(bound))).unwrap(), first);
+            let seen = rehearse(&mut shard, Oracle::new(spec.clone()), &device);
+            assert_eq!(seen.guarantee.max_states, Some(bound), "case {case}");
+            seen.traces
+        });
+        assert!(!survivor(&spec, Evidence::Tests(&traces.concat()), bound, 2_000_000).is_found(), "case {case}");
+    }
 }
