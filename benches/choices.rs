@@ -106,7 +106,7 @@ fn faults() {
     );
     println!("{:<34}{:>10}{:>13}{:>9}", "model", "steps", "/ black box", "seconds");
     for (states, inputs, suspects) in
-        [(20, 4, 5), (100, 2, 50), (100, 5, 50), (1000, 5, 500), (1000, 5, 0), (20_000, 5, 0)]
+        [(20, 4, 5), (100, 2, 50), (100, 5, 50), (1000, 5, 500), (1000, 5, 0), (10_000, 5, 0)]
     {
         let mut rng = Rng::with_seed(1);
         let mut builder = Builder::copy_of(&random::machine(&mut rng, Shape::new(states, inputs, inputs)));

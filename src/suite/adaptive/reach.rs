@@ -72,7 +72,7 @@ impl Reach {
         let gap = asked - size;
         let affordable = |words| affordable_extra(hypothesis, least.min(gap), gap, words);
         let extra = if named && affordable(DEAR_WORDS) == gap { gap } else { affordable(CHEAP_WORDS) };
-        let (planned, extra) = match suite(Bound::Extra(extra)) {
+        let (planned, extra) = match suite(if named { Bound::MaxStates(size + extra) } else { Bound::Extra(extra) }) {
             Err(_) if extra > least => (suite(Bound::Extra(least)), least),
             planned => (planned, extra),
         };

@@ -15,6 +15,15 @@ pub(crate) fn may_give(next: &Move, output: OutputId) -> bool {
     next.output == output || next.output == ANY_OUTPUT
 }
 
+/// Whether one of `moves` may give `output` and lead to one of `targets`. Both are sorted, and either may be long.
+fn reaches(moves: &[Move], output: OutputId, targets: &[StateId]) -> bool {
+    if moves.len() <= targets.len() {
+        return moves.iter().any(|next| may_give(next, output) && targets.binary_search(&next.target).is_ok());
+    }
+    let has = |output, target| moves.binary_search(&Move { output, target }).is_ok();
+    targets.iter().any(|&target| has(output, target) || has(ANY_OUTPUT, target))
+}
+
 /// No submachine gives the answers that were seen.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Misfit;
@@ -88,13 +97,16 @@ impl Submachines {
         self.position.clone_from(&self.starts);
     }
 
-    /// The states that may follow an answer given in one of `states`, sorted.
+    /// Sorted states that include all those that may follow an answer given in one of `states`.
     pub fn after(&self, states: &[StateId], input: InputId, output: OutputId) -> Vec<StateId> {
-        if states.iter().any(|&state| self.cells[self.cell(state, input)].is_empty()) {
-            return self.anything.iter().map(|next| next.target).collect();
+        let mut following = Vec::new();
+        for &state in states {
+            let before = following.len();
+            following.extend(self.moves(state, input).iter().filter(|next| may_give(next, output)).map(|n| n.target));
+            if following.len() - before >= self.anything.len() {
+                return self.anything.iter().map(|next| next.target).collect();
+            }
         }
-        let moves = states.iter().flat_map(|&state| self.moves(state, input));
-        let mut following: Vec<_> = moves.filter(|next| may_give(next, output)).map(|next| next.target).collect();
         following.sort_unstable();
         following.dedup();
         following
@@ -125,7 +137,8 @@ impl Submachines {
             let (before, input, output) = &self.window[at];
             let (input, output) = (*input, *output);
             let fits = |next: &Move| may_give(next, output) && later.binary_search(&next.target).is_ok();
-            let kept: Vec<_> = before.iter().copied().filter(|&s| self.moves(s, input).iter().any(fits)).collect();
+            let leads_on = |&state: &StateId| reaches(self.moves(state, input), output, &later);
+ let kept: Vec<_> = before.iter().copied().filter(leads_on).collect();
             let unchanged = kept.len() == before.len();
             match kept[..] {
                 [] => return Err(Misfit),
