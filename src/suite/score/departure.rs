@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use crate::model::{InputId, Machine, Move, OutputId, StateId};
 
@@ -18,47 +19,51 @@ pub(super) struct Departure {
 pub(super) struct Beliefs<'a> {
     spec: &'a Machine,
     sets: IndexSet<Vec<StateId>, FxBuildHasher>,
-    /// For each set so far and each input: the allowed outputs, each with the set after it. Empty where undefined.
-    cells: Vec<Vec<(OutputId, usize)>>,
+    /// The [`answers`](Self::answers) for each set and input, once they are asked for.
+    cells: Vec<Option<Answers>>,
 }
 
+type Answers = SmallVec<[(OutputId, usize); 1]>;
+
 impl<'a> Beliefs<'a> {
+    pub const START: usize = 0;
+
     pub fn from(spec: &'a Machine, start: Vec<StateId>) -> Self {
         Self { spec, sets: [start].into_iter().collect(), cells: Vec::new() }
     }
 
-    fn cell(&mut self, set: usize, input: InputId) -> &[(OutputId, usize)] {
-        let width = self.spec.inputs().len();
-        while self.cells.len() <= set * width + input.index() {
-            let (states, input) = (&self.sets[self.cells.len() / width], InputId::new(self.cells.len() % width));
-            let mut moves: Vec<Move> = states.iter().flat_map(|&s| self.spec.moves(s, input)).copied().collect();
-            if states.iter().any(|&state| self.spec.moves(state, input).is_empty()) {
+    /// The allowed outputs, each with the set after it. Empty where the input is undefined.
+    pub fn answers(&mut self, set: usize, input: InputId) -> &[(OutputId, usize)] {
+        let Self { spec, sets, cells } = self;
+        cells.resize(sets.len() * spec.inputs().len(), None);
+        cells[set * spec.inputs().len() + input.index()].get_or_insert_with(|| {
+            let mut moves: Vec<Move> = sets[set].iter().flat_map(|&state| spec.moves(state, input)).copied().collect();
+            if sets[set].iter().any(|&state| spec.moves(state, input).is_empty()) {
                 moves.clear();
             }
             moves.sort_unstable();
             moves.dedup();
-            let answers = moves.chunk_by(|a, b| a.output == b.output).map(|alike| {
-                (alike[0].output, self.sets.insert_full(alike.iter().map(|next| next.target).collect()).0)
-            });
-            self.cells.push(answers.collect());
-        }
-        &self.cells[set * width + input.index()]
+            let alike = moves.chunk_by(|a, b| a.output == b.output);
+            alike
+                .map(|moves| (moves[0].output, sets.insert_full(moves.iter().map(|next| next.target).collect()).0))
+                .collect()
+        })
     }
 
-    /// Searches breadth first from `start`, and adds the steps taken to `work`.
+    /// Searches breadth first from a state of the machine and a set, and adds the steps taken to `work`.
     pub fn departure(
         &mut self,
-        start: StateId,
+        start: (StateId, usize),
         step: impl Fn(StateId, InputId) -> Option<Move>,
         work: &mut u64,
     ) -> Option<Departure> {
         let mut reached: IndexMap<_, Option<(usize, InputId)>, FxBuildHasher> = IndexMap::default();
-        reached.insert((start, 0), None);
+        reached.insert(start, None);
         let mut at = 0;
         while let Some((&(state, set), _)) = reached.get_index(at) {
             for input in self.spec.inputs().ids() {
                 *work += 1;
-                let answers = self.cell(set, input);
+                let answers = self.answers(set, input);
                 if answers.is_empty() {
                     continue;
                 }

@@ -189,7 +189,8 @@ impl Search<'_> {
 
     fn departure(&mut self) -> Option<Departure> {
         let (folding, mut work) = (&self.folding, 0);
-        let found = self.beliefs.departure(folding.class(self.judged), |at, input| folding.step(at, input), &mut work);
+        let start = (folding.class(self.judged), Beliefs::START);
+        let found = self.beliefs.departure(start, |at, input| folding.step(at, input), &mut work);
         self.folding.work += work;
         found
     }

@@ -13,6 +13,8 @@ use crate::model::{InputId, Machine, Move, StateId};
 
 /// The most steps of the specification spent on one set of identifiers.
 const MAX_WORK: usize = 400_000_000;
+/// What keeping one input of one word counts as, since memory runs out first.
+const WORK_OF_A_LETTER: usize = 40;
 /// The most states of one group that are separated pair by pair.
 const MAX_PAIRED: usize = 200;
 /// Roughly what a second word costs a state, in steps.
@@ -23,6 +25,16 @@ pub(super) struct Identifiers {
     words: Vec<Vec<Word>>,
     /// The states whose words tell each from all the others of this list.
     pub told: Vec<StateId>,
+    groups: Vec<Group>,
+    /// For each state, its group before any test and after each.
+    ancestry: Vec<Vec<usize>>,
+}
+
+/// The told states that some tests left with one response.
+pub(super) struct Group {
+    pub members: Vec<StateId>,
+    /// No further test splits it, so its members are told apart pair by pair.
+    pub is_paired: bool,
 }
 
 /// Whether `a` answering `a_words` and `b` answering `b_words`, each as specified, must be two states of the device.
@@ -43,32 +55,46 @@ pub(super) fn apart(spec: &Machine, (a, a_words): (StateId, &[Word]), (b, b_word
 impl Identifiers {
     /// `noise` from 0 to 1 varies the choices. `None` if the words are too long to build.
     pub fn of(spec: &Machine, rng: &mut Rng, noise: f64) -> Option<Self> {
-        let mut found = Self { words: vec![Vec::new(); spec.states().len()], told: Vec::new() };
+        let states = spec.states().len();
+        let (words, ancestry) = (vec![Vec::new(); states], vec![Vec::new(); states]);
+        let mut found = Self { words, told: Vec::new(), groups: Vec::new(), ancestry };
         let mut splitter = Splitter { spec, rng, noise, work: 0 };
-        let mut groups = vec![spec.states().ids().collect::<Vec<_>>()];
-        while let Some(group) = groups.pop() {
-            let classes = found.add_test(&mut splitter, &group)?;
-            if classes.len() == 1 {
-                found.separate_pairs(spec, &group);
-                continue;
+        let mut waiting = vec![spec.states().ids().collect::<Vec<_>>()];
+        while let Some(members) = waiting.pop() {
+            let classes = found.add_test(&mut splitter, &members)?;
+            let is_paired = classes.len() == 1;
+            if is_paired {
+                found.separate_pairs(spec, &members);
+            } else {
+                waiting.extend(classes);
             }
-            for class in classes {
-                match class[..] {
-                    [alone] => found.told.push(alone),
-                    _ => groups.push(class),
-                }
-            }
+            members.iter().for_each(|state| found.ancestry[state.index()].push(found.groups.len()));
+            found.groups.push(Group { members, is_paired });
         }
         for words in &mut found.words {
             words.retain(|word| !word.is_empty());
             words.resize(words.len().max(1), Word::new());
         }
         found.told.sort_unstable();
+        for group in &mut found.groups {
+            group.members.retain(|state| found.told.binary_search(state).is_ok());
+        }
         Some(found)
     }
 
     pub fn words(&self, state: StateId) -> &[Word] {
         &self.words[state.index()]
+    }
+
+    /// The told states that the first `count` words of `state` may fail to rule out, and `state` itself.
+    pub fn group(&self, state: StateId, count: usize) -> &Group {
+        let ancestry = &self.ancestry[state.index()];
+        &self.groups[ancestry[count.min(ancestry.len() - 1)]]
+    }
+
+    /// The inputs of all the words.
+    pub fn letters(&self) -> usize {
+        self.words.iter().flatten().map(Vec::len).sum()
     }
 
     /// The words beyond each state's first. With none, they form a distinguishing test.
@@ -88,7 +114,7 @@ impl Identifiers {
                 classes.push(block.iter().map(|&(origin, _)| origin).collect());
                 continue;
             };
-            splitter.work += block.len() * word.len() * 8;
+            splitter.work += block.len() * word.len() * WORK_OF_A_LETTER;
             if splitter.work > MAX_WORK {
                 return None;
             }

@@ -3,19 +3,21 @@
 //! The word first gives each state a witness, and then grows until the [proof](super::proof) is complete. The
 //! [lookahead](super::lookahead) picks steps that serve several checks at once. Where it finds none, a plain step
 //! removes at least one rival from a finite stock, so the word ends. Small machines get several tries, and keep the
-//! shortest. Time grows with states times transitions.
+//! shortest. Large ones get only plain steps, whose time grows with the length of the word.
 
 use fastrand::Rng;
 
 use super::identifiers::{Identifiers, apart};
 use super::lookahead::{DEPTH, Lookahead, Weights};
 use super::proof::Proof;
-use super::walk::{Walk, Word, path};
-use super::witness::{Locator, MAX_LENGTH, Witnesses};
+use super::walk::{MAX_LENGTH, Walk, Word, path};
+use super::witness::{Locator, Witnesses};
 use crate::model::{Machine, StateId};
 
 /// The usual work spent on shortening, in rivals moved: a few tenths of a second.
 pub(super) const EFFORT: u64 = 40_000_000;
+/// A single try with the lookahead is worth this many times the usual work.
+const STRETCH: u64 = 8;
 const MAX_TRIES: usize = 60;
 /// How many positions back the lookahead may try to identify.
 const MEMORY: usize = 12;
@@ -30,14 +32,16 @@ pub(super) fn checking_sequence(
     effort: u64,
 ) -> Option<Word> {
     let (states, inputs) = (spec.states().len(), spec.inputs().len());
-    let work_of_a_line = (spec.transition_count() * DEPTH * inputs * (states / 2 + 30)).max(1) as u64;
-    // A single line is still well worth ten times the usual effort.
-    let width = if work_of_a_line > 10 * effort { 0 } else { (effort / work_of_a_line).clamp(1, 12) as usize };
-    let mut search = Search { spec, start, width, rng: Rng::with_seed(0), work: 0 };
+    let letters = identifiers.letters();
+    let work_of_a_review = (letters + 4 * spec.transition_count()).saturating_mul(letters);
+    let work_of_a_line = (spec.transition_count() * DEPTH * inputs).saturating_mul(states / 2 + 30).max(1) as u64;
+    let is_affordable = work_of_a_line.max(work_of_a_review as u64) <= STRETCH * effort;
+    let width = if is_affordable { (effort / work_of_a_line).clamp(1, 12) as usize } else { 0 };
+    let mut search = Search { spec, start, width, effort, rng: Rng::with_seed(0), work: 0 };
     let mut best = search.attempt(identifiers, Weights::USUAL, MAX_LENGTH)?;
     let first_work = search.work;
     for _ in 1..MAX_TRIES {
-        if search.work + first_work > effort {
+        if width == 0 || search.work + first_work > effort {
             break;
         }
         let varied = Identifiers::of(spec, &mut search.rng, 0.7).filter(|varied| varied.told.len() == states);
@@ -53,6 +57,7 @@ struct Search<'a> {
     start: StateId,
     /// Of the lookahead's beam. At zero every step is plain.
     width: usize,
+    effort: u64,
     rng: Rng,
     work: u64,
 }
@@ -63,7 +68,7 @@ impl Search<'_> {
         let mut opening = Walk::from(self.spec, self.start);
         let witnesses = Witnesses::gather(&mut opening, identifiers, self.spec.states().len())?;
         // Long loops repeat themselves, so the proof reads only the end of them.
-        let unread = opening.len().saturating_sub(4 * self.spec.transition_count());
+        let unread = opening.len().saturating_sub(if self.width > 0 { 4 * self.spec.transition_count() } else { 0 });
         let mut proof = Proof::new(self.spec, identifiers, opening.states[unread]);
         proof.extend(&opening.inputs[unread..]);
         proof.review_from(0);
@@ -77,9 +82,10 @@ impl Search<'_> {
     fn complete(&mut self, proof: &mut Proof<'_>, plain: &Plain<'_>, weights: Weights, limit: usize) -> Option<()> {
         let (mut origin, mut stalls, mut next_review) = (0, 0, 0);
         while proof.walk.len() <= limit {
-            if self.width > 0 && self.work + proof.work >= next_review {
+            let looks_ahead = self.width > 0 && self.work + proof.work <= 2 * STRETCH * self.effort;
+            if looks_ahead && self.work + proof.work >= next_review {
                 let before = proof.work;
-                proof.review_all();
+                proof.review_all(self.effort / 8);
                 next_review = self.work + proof.work + 2 * (proof.work - before);
             }
             if proof.is_pin(proof.here()) {
@@ -93,7 +99,7 @@ impl Search<'_> {
             origin = origin.max(proof.walk.len().saturating_sub(MEMORY));
             let progress = proof.progress;
             let mut ahead = Lookahead { proof, weights, work: 0 };
-            let advice = (self.width > 0 && stalls < PATIENCE).then(|| {
+            let advice = (looks_ahead && stalls < PATIENCE).then(|| {
                 origin = ahead.origin(origin);
                 ahead.advice(origin, self.width, &mut self.rng)
             });
@@ -153,18 +159,26 @@ impl Plain<'_> {
     fn narrow_here(&self, proof: &mut Proof<'_>) {
         let (node, state, spec) = (proof.here(), proof.walk.here(), proof.walk.spec);
         let words = self.identifiers.words(state);
-        if proof.is_pin(node) {
-        } else if let [only] = words {
-            proof.extend(only);
-            proof.identify(node);
-        } else {
-            let rivals = proof.rivals(Some(node), state);
-            let removed = |word: &&Word| {
-                let (word, others) = (std::slice::from_ref(*word), rivals.iter().map(|&pin| StateId(pin)));
-                others.filter(|&other| apart(spec, (state, word), (other, self.identifiers.words(other)))).count()
-            };
-            proof.extend(words.iter().max_by_key(removed).expect("every state has a word"));
-            proof.review(node);
+        match words {
+            _ if proof.is_pin(node) => {}
+            [only] => {
+                proof.extend(only);
+                proof.identify(node);
+            }
+            // The first test's result is known beforehand, which saves a comparison with every state.
+            [first, ..] if proof.is_fresh(node) => {
+                proof.extend(first);
+                proof.confine(node, &self.identifiers.group(state, 1).members);
+            }
+            _ => {
+                let rivals = proof.rivals(Some(node), state);
+                let removed = |word: &&Word| {
+                    let (word, others) = (std::slice::from_ref(*word), rivals.iter().map(|&pin| StateId(pin)));
+                    others.filter(|&other| apart(spec, (state, word), (other, self.identifiers.words(other)))).count()
+                };
+                proof.extend(words.iter().max_by_key(removed).expect("every state has a word"));
+                proof.review(node);
+            }
         }
     }
 }

@@ -6,12 +6,13 @@ use fastrand::Rng;
 
 use super::identifiers::Identifiers;
 use super::relay::Relay;
-use super::walk::{Walk, Word, after, take};
+use super::walk::{MAX_LENGTH, Walk, Word, after, take};
 use super::{exact, overlap};
 use crate::model::{Machine, StateId};
 
-/// The most states times transitions for which a proof is tried. Its time grows with this product.
-const MAX_SIZE: usize = 2_000_000_000;
+/// The most transitions for which a proof is tried, and the most transitions times inputs.
+const MAX_TRANSITIONS: usize = 1_000_000;
+const MAX_AREA: usize = 2_000_000_000;
 /// States that cannot be told apart multiply a suite as extra states do. This is the most steps spent on them unasked.
 const MAX_UNASKED_STEPS: f64 = 1e6;
 
@@ -53,7 +54,7 @@ impl Part {
     pub fn new(spec: Machine, goal: Goal) -> Self {
         let (states, inputs) = (spec.states().len(), spec.inputs().len());
         let identifiers = best_identifiers(&spec);
-        let is_small = states.saturating_mul(spec.transition_count()) <= MAX_SIZE;
+        let is_small = spec.transition_count() <= MAX_TRANSITIONS.min(MAX_AREA / inputs.max(1));
         let told = identifiers.as_ref().filter(|_| is_small).map_or(0, |found| found.told.len());
         let least = states.min(goal.states);
         let affordable = |&bound: &usize| bound <= told || steps(&spec, bound - told) <= MAX_UNASKED_STEPS;
@@ -102,7 +103,7 @@ impl Part {
         };
         let mut left: Vec<Vec<_>> = spec.states().ids().map(|state| checks_of(state).collect()).collect();
         let mut walk = Walk::from(spec, self.here);
-        while walk.seek(|state| !left[state.index()].is_empty()) {
+        while walk.len() < MAX_LENGTH && walk.seek(|state| !left[state.index()].is_empty()) {
             let (input, word) = left[walk.here().index()].pop()?;
             walk.extend(&[input]);
             walk.extend(word);

@@ -31,6 +31,9 @@ pub(super) struct Proof<'a> {
     positions: Vec<Node>,
     folded_into: Vec<Node>,
     states: Vec<StateId>,
+    /// Where each node's row of `children` begins. A folded node gives its row back, which bounds the memory.
+    rows: Vec<usize>,
+    free_rows: Vec<usize>,
     children: Vec<Node>,
     parents: Vec<Option<(Node, InputId)>>,
     /// `None` until the first rival goes.
@@ -51,6 +54,8 @@ impl<'a> Proof<'a> {
             positions: Vec::new(),
             folded_into: Vec::new(),
             states: Vec::new(),
+            rows: Vec::new(),
+            free_rows: Vec::new(),
             children: Vec::new(),
             parents: Vec::new(),
             rivals: Vec::new(),
@@ -75,7 +80,10 @@ impl<'a> Proof<'a> {
         let node = self.states.len() as Node;
         self.folded_into.push(node);
         self.states.push(state);
-        self.children.resize(self.children.len() + self.width, NONE);
+        self.rows.push(self.free_rows.pop().unwrap_or_else(|| {
+            self.children.resize(self.children.len() + self.width, NONE);
+            self.children.len() - self.width
+        }));
         self.parents.push(parent);
         self.rivals.push(None);
         self.open.push(node);
@@ -85,7 +93,7 @@ impl<'a> Proof<'a> {
     fn grow(&mut self, node: Node, input: InputId) -> Node {
         self.child(node, input).unwrap_or_else(|| {
             let child = self.add_node(take(self.walk.spec, self.state(node), input).target, Some((node, input)));
-            self.children[node as usize * self.width + input.index()] = child;
+            self.children[self.rows[node as usize] + input.index()] = child;
             child
         })
     }
@@ -126,7 +134,7 @@ impl<'a> Proof<'a> {
 
     #[inline]
     pub fn child(&self, node: Node, input: InputId) -> Option<Node> {
-        let child = self.children[node as usize * self.width + input.index()];
+        let child = self.children[self.rows[node as usize] + input.index()];
         (child != NONE).then(|| self.find(child))
     }
 
@@ -190,11 +198,26 @@ impl<'a> Proof<'a> {
         if rivals.is_empty() {
             self.identify(node);
         } else {
-            let mut kept = FixedBitSet::with_capacity(self.pins);
-            kept.extend(rivals.iter().map(|&pin| pin as usize));
-            self.rivals[node as usize] = Some(kept);
+            self.keep_rivals(node, rivals.into_iter());
         }
         true
+    }
+
+    /// Whether no rival of `node` has been looked at.
+    pub fn is_fresh(&self, node: Node) -> bool {
+        self.rivals[node as usize].is_none()
+    }
+
+    /// Leaves a fresh node only the rivals among `possible`, for a caller who knows that it answered the others apart.
+    pub fn confine(&mut self, node: Node, possible: &[StateId]) {
+        let own = self.state(node);
+        self.keep_rivals(node, possible.iter().filter(|&&state| state != own).map(|state| state.0));
+    }
+
+    fn keep_rivals(&mut self, node: Node, rivals: impl Iterator<Item = Node>) {
+        let mut kept = FixedBitSet::with_capacity(self.pins);
+        kept.extend(rivals.map(|pin| pin as usize));
+        self.rivals[node as usize] = Some(kept);
     }
 
     /// Reviews the positions from `first` on, in order.
@@ -204,12 +227,13 @@ impl<'a> Proof<'a> {
         }
     }
 
-    /// Reviews every node until nothing changes.
-    pub fn review_all(&mut self) {
+    /// Reviews every node until nothing changes, or `effort` is spent.
+    pub fn review_all(&mut self, effort: u64) {
+        let limit = self.work + effort;
         let mut open = std::mem::take(&mut self.open);
         loop {
             open.retain(|&node| !self.is_pin(node) && self.find(node) == node);
-            if open.iter().filter(|&&node| self.review(node)).count() == 0 {
+            if open.iter().filter(|&&node| self.review(node)).count() == 0 || self.work > limit {
                 break;
             }
         }
@@ -226,6 +250,7 @@ impl<'a> Proof<'a> {
                 continue;
             }
             self.folded_into[gone as usize] = kept;
+            self.free_rows.push(self.rows[gone as usize]);
             if let Some(mut rivals) = self.rivals[gone as usize].take().filter(|_| !self.is_pin(kept)) {
                 self.rivals[kept as usize].iter().for_each(|others| rivals.intersect_with(others));
                 if rivals.is_clear() {
@@ -234,8 +259,8 @@ impl<'a> Proof<'a> {
                 self.rivals[kept as usize] = Some(rivals);
             }
             for input in 0..self.width {
-                let brought = self.children[gone as usize * self.width + input];
-                match &mut self.children[kept as usize * self.width + input] {
+                let brought = std::mem::replace(&mut self.children[self.rows[gone as usize] + input], NONE);
+                match &mut self.children[self.rows[kept as usize] + input] {
                     _ if brought == NONE => {}
                     held @ &mut NONE => *held = brought,
                     held => equal.push((*held, brought)),

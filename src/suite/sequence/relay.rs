@@ -34,9 +34,7 @@ impl Relay {
     /// `None` if there is no reset word for `max_states`, or no suite.
     pub fn new(spec: &Machine, start: StateId, identifiers: &Identifiers, max_states: usize) -> Option<Self> {
         let mut opening = Walk::from(spec, start);
-        let witnesses = Witnesses::gather(&mut opening, identifiers, max_states)?;
-        let resets = spec.states().ids().take(32).map_while(|state| witnesses.reset_word(state));
-        let reset = resets.min_by_key(Walk::len)?;
+        let reset = Witnesses::gather(&mut opening, identifiers, max_states)?.reset_word()?;
         let spec = Arc::new(spec.clone().starting_in(&[reset.here()]));
         // The way to the reset word is about as long as a path in a tree of the states.
         let way = (spec.states().len() as f64).log(spec.inputs().len().max(2) as f64) as usize;

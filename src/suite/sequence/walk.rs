@@ -7,6 +7,9 @@ use crate::model::{InputId, Machine, Move, StateId, Trace};
 
 pub(super) type Word = Vec<InputId>;
 
+/// The longest word that is built in memory.
+pub(super) const MAX_LENGTH: usize = 20_000_000;
+
 /// The move of a deterministic machine on an input that the caller knows to be defined.
 #[inline]
 pub(super) fn take(spec: &Machine, state: StateId, input: InputId) -> Move {
@@ -91,7 +94,11 @@ impl<'a> Walk<'a> {
 
     /// Applies each state's word in that state, nearest first and overlapped where the words agree.
     /// It stops after `count` of them.
-    pub fn apply_each(&mut self, mut words: Vec<Option<&[InputId]>>, count: usize) {
+    pub fn apply_each(&mut self, wanted: &[(StateId, Word)], count: usize) {
+        let mut words = vec![None; self.spec.states().len()];
+        for (state, word) in wanted {
+            words[state.index()] = Some(&word[..]);
+        }
         let (mut at, mut applied) = (self.len(), 0);
         while applied < count {
             if at > self.len() && !self.seek(|state| words[state.index()].is_some()) {
