@@ -115,10 +115,12 @@ pub fn write(machine: &Machine, path: &Path) -> Result<String, InputError> {
         _ if machine.signature().output_classes.is_some() || !machine.signature().caveats.is_empty() => Err(
             Unwritable::new("this table only stands in for its specification, and would mean something else as text"),
         ),
-        Output::Yaml if machine.outputs().find("").is_some() => {
-            Err(Unwritable::name("YAML", "output", "", "there an empty output means `quiet`, not an empty line"))
-        }
-        Output::Yaml => Ok(yaml::write(machine)),
+        Output::Yaml => match machine.outputs().iter().find(|name| name.is_empty() || name.trim() != *name) {
+            Some(name) => {
+                Err(Unwritable::name("YAML", "output", name, "it trims outputs, and an empty one is `quiet`"))
+            }
+            None => Ok(yaml::write(machine)),
+        },
         _ if machine.transition_count() == 0 => {
             Err(Unwritable::new("only YAML can hold a machine with no transitions"))
         }

@@ -35,7 +35,7 @@ pub fn plan(spec: &Spec, request: &Request) -> Result<Option<Planned>, PlanError
     let vectors: Vec<_> = table.inputs().iter().filter_map(|name| cubes.find_input(name)).collect();
     let mut earned = Guarantee::complete(bound);
     earned.max_states.take_if(|_| !table.signature().caveats.is_empty());
-    earned.notes.clone_from(&table.signature().caveats);
+    earned.notes.extend(table.signature().caveats.iter().map(|caveat| format!("the suite assumes that {caveat}")));
 
     let counting = Counting::new(table, bound);
     let needed = counting.sets.iter().map(BTreeSet::len).max().unwrap_or(1);

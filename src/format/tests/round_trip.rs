@@ -37,7 +37,7 @@ fn names_survive_or_are_refused() {
             *written += 1;
         }
     }
-    assert!(written[0] > 1500 && written[1] > 1000 && written[2] > 100 && written[3] > 100, "{written:?}");
+    assert!(written[0] > 1000 && written[1] > 1000 && written[2] > 100 && written[3] > 100, "{written:?}");
 }
 
 fn converted(spec: &Spec, extension: &str, conversion: Conversion) -> String {

@@ -19,6 +19,8 @@ use crate::model::{Builder, InputId, Machine, StateId, Transition, UnfoldError};
 /// Up to this width a complete suite over all vectors is affordable: it grows with the square of their number.
 pub(super) const NARROW_BITS: usize = 8;
 
+/// A handful of vectors may fire every row, yet miss a device that reads the wrong bit. So rows are packed afresh.
+const MIN_REPRESENTATIVES: usize = 48;
 const MAX_REPRESENTATIVES: usize = 1 << 14;
 
 fn too_large() -> UnfoldError {
@@ -79,7 +81,7 @@ impl CubeTable {
             return Err(too_large());
         }
         builder.signature().caveats.push(format!(
-            "only {} of the {} input vectors are sent, chosen to fire every row; the others are not tested",
+            "the device is right on the vectors that are left out: only {} of the {} input vectors are sent",
             vectors.len(),
             1u64 << self.input_bits
         ));
@@ -125,22 +127,18 @@ impl CubeTable {
         needs.sort_unstable_by_key(|&cube| (cube.free_bits(bits), cube));
         needs.dedup();
 
-        let mut packs: Vec<Cube> = Vec::new();
-        for need in needs {
-            match packs.iter_mut().find_map(|pack| Some((pack.intersection(need)?, pack))) {
-                Some((narrowed, pack)) => *pack = narrowed,
-                None => packs.push(need),
+        let (mut vectors, mut rng) = (BTreeSet::new(), fastrand::Rng::with_seed(1));
+        for _ in 0..MIN_REPRESENTATIVES {
+            for pack in packed(&needs)? {
+                let filling = rng.u128(..);
+                vectors.extend([pack.filled(filling, bits), pack.filled(!filling, bits)]);
             }
-            if packs.len() > MAX_REPRESENTATIVES {
-                return Err(UnfoldError::TooLarge(format!("its rows need more than {MAX_REPRESENTATIVES} vectors")));
+            if vectors.len() >= MIN_REPRESENTATIVES {
+                break;
             }
+            rng.shuffle(&mut needs);
         }
-        let mut rng = fastrand::Rng::with_seed(1);
-        let both_ways = |pack: Cube| {
-            let filling = rng.u128(..);
-            [pack.filled(filling, bits), pack.filled(!filling, bits)]
-        };
-        Ok(packs.into_iter().flat_map(both_ways).collect())
+        Ok(vectors)
     }
 
     /// Vectors on which some state differs from the first of its class. With none, the classes hold for all vectors.
@@ -170,4 +168,19 @@ impl CubeTable {
         }
         vectors
     }
+}
+
+/// Few cubes, of which one lies within each of `needs`: first fit.
+fn packed(needs: &[Cube]) -> Result<Vec<Cube>, UnfoldError> {
+    let mut packs: Vec<Cube> = Vec::new();
+    for &need in needs {
+        match packs.iter_mut().find_map(|pack| Some((pack.intersection(need)?, pack))) {
+            Some((narrowed, pack)) => *pack = narrowed,
+            None => packs.push(need),
+        }
+        if packs.len() > MAX_REPRESENTATIVES {
+            return Err(UnfoldError::TooLarge(format!("its rows need more than {MAX_REPRESENTATIVES} vectors")));
+        }
+    }
+    Ok(packs)
 }
