@@ -50,12 +50,12 @@ impl Cube {
         bits - self.care.count_ones() as usize
     }
 
-    pub(super) fn intersection(self, other: Self) -> Option<Self> {
+    pub(crate) fn intersection(self, other: Self) -> Option<Self> {
         let agree = (self.value ^ other.value) & self.care & other.care == 0;
         agree.then_some(Self { care: self.care | other.care, value: self.value | other.value })
     }
 
-    pub(super) fn contains(self, other: Self) -> bool {
+    pub(crate) fn contains(self, other: Self) -> bool {
         self.intersection(other) == Some(other)
     }
 
