@@ -25,7 +25,7 @@ pub(crate) enum Domain {
 }
 
 /// One value, or one for each combination of `indices`, in consecutive slots.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Variable {
     pub name: String,
     pub domain: Domain,

@@ -37,7 +37,7 @@ pub(crate) enum Comparison {
 }
 
 /// Booleans are 0 and 1.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Expr {
     Constant(i64),
     Slot(usize),
@@ -56,7 +56,7 @@ pub(crate) enum Expr {
 }
 
 /// A variable, or an element of one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Place {
     pub variable: Arc<Variable>,
     pub indices: Vec<Expr>,

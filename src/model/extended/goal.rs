@@ -6,7 +6,7 @@
 
 use super::expr::Fault;
 use super::{Arithmetic, Body, Comparison, Env, Expr, Extended, Rule};
-use crate::model::{InputId, OriginId};
+use crate::model::InputId;
 
 /// Goals stop being made once their conditions have this many operators in all.
 const MAX_TOTAL_SIZE: usize = 2_000_000;
@@ -17,8 +17,8 @@ const FAR: u64 = 1 << 20;
 pub(crate) struct Goal {
     pub action: usize,
     pub line: u32,
-    /// The transition to fire. A side of a boundary has none.
-    pub origin: Option<OriginId>,
+    /// It is a side of a boundary, not a transition.
+    pub is_boundary: bool,
     condition: Expr,
 }
 
@@ -50,11 +50,14 @@ impl Extended {
 }
 
 impl Collector {
-    fn add(&mut self, line: u32, origin: Option<OriginId>, last: Expr) {
+    fn add(&mut self, line: u32, is_boundary: bool, last: Expr) {
         let condition = Expr::all(self.context.iter().cloned().chain([last]));
         self.size += condition.size();
-        if condition.constant() != Some(0) {
-            self.goals.push(Goal { action: self.action, line, origin, condition });
+        // The outputs of one transition are enabled together.
+        let same_transition =
+            |goal: &Goal| (goal.action, goal.line) == (self.action, line) && goal.condition == condition;
+        if condition.constant() != Some(0) && !self.goals.last().is_some_and(same_transition) {
+            self.goals.push(Goal { action: self.action, line, is_boundary, condition });
         }
     }
 
@@ -66,7 +69,7 @@ impl Collector {
         let outer = self.context.len();
         self.context.push(rule.guard.clone());
         match &rule.body {
-            Body::Effect(effect) => self.add(rule.line, Some(effect.origin), Expr::TRUE),
+            Body::Effect(_) => self.add(rule.line, false, Expr::TRUE),
             Body::Either(rules) => rules.iter().for_each(|inner| self.rule(inner)),
             Body::First(rules) => {
                 for inner in rules {
@@ -88,7 +91,7 @@ impl Collector {
                 let decides = |offset: i64| offset == 0 || operator.holds(offset, 0) != operator.holds(0, 0);
                 for offset in [-1, 0, 1].into_iter().filter(|&offset| decides(offset)) {
                     let sides = Box::new([difference.clone(), Expr::Constant(offset)]);
-                    self.add(line, None, Expr::Compare(Comparison::Equal, sides));
+                    self.add(line, true, Expr::Compare(Comparison::Equal, sides));
                 }
             }
             Expr::Not(inner) => self.boundaries(line, inner),

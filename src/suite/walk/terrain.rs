@@ -1,0 +1,130 @@
+//! The specification as a walk sees it: which inputs are worth trying, and where they lead.
+
+use std::any::Any;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::model::extended::{Action, Extended};
+use crate::model::{Behaviour, Components, Config, InputId, Machine, ModelError, OriginId};
+
+/// Up to this many inputs are all tried; of more, a sample is.
+const FEW_INPUTS: usize = 512;
+/// The same for the arguments of one input.
+pub(super) const FEW_ARGUMENTS: usize = 64;
+/// A move that the device has declined this often is no longer counted on.
+const MAX_REFUSALS: u8 = 3;
+
+pub(super) type Moves = SmallVec<[(Config, OriginId); 1]>;
+
+pub(super) struct Terrain {
+    pub behaviour: Arc<dyn Behaviour>,
+    /// The same states and inputs, with guards to steer by.
+    pub guide: Option<Arc<Extended>>,
+    /// Without a reset, leaving a component is for good, so it is put off while `cautious`.
+    components: Option<Components>,
+    pub cautious: bool,
+    /// Steps that got a wrong answer. Trying them again would only repeat the failure.
+    failed: FxHashSet<u64>,
+    refusals: FxHashMap<u64, u8>,
+}
+
+pub(super) fn fingerprint(value: impl std::hash::Hash) -> u64 {
+    FxBuildHasher.hash_one(value)
+}
+
+impl Terrain {
+    pub fn new(behaviour: Arc<dyn Behaviour>, can_reset: bool) -> Self {
+        let guide = (behaviour.clone() as Arc<dyn Any + Send + Sync>).downcast().ok();
+        let components = behaviour.downcast::<Machine>().filter(|_| !can_reset).map(Components::of);
+        let cautious = components.is_some();
+        Self { behaviour, guide, components, cautious, failed: FxHashSet::default(), refusals: FxHashMap::default() }
+    }
+
+    pub fn has_one_way_moves(&self) -> bool {
+        self.components.as_ref().is_some_and(|components| components.count() > 1)
+    }
+
+    pub fn actions(&self) -> &[Action] {
+        self.guide.as_ref().map_or(&[], |guide| guide.alphabet.actions())
+    }
+
+    /// Where `input` may lead. Empty if it is undefined, or must be avoided.
+    pub fn moves(&self, state: &[i64], input: InputId) -> Result<Moves, ModelError> {
+        let mut moves = Moves::new();
+        self.behaviour
+            .successors(state, input, &mut |next| moves.push((Config::from_slice(next.target), next.origin)))?;
+        let has_failed = |(_, origin): &(_, _)| self.failed.contains(&Self::step_key(state, input, *origin));
+        let leaves = |(target, _): &(Config, _)| {
+            let component = |state| self.components.as_ref().map(|all| all.containing(Machine::state_of(state)));
+            component(target) != component(state)
+        };
+        if !self.failed.is_empty() && moves.iter().any(has_failed) || self.cautious && moves.iter().any(leaves) {
+            moves.clear();
+        }
+        Ok(moves)
+    }
+
+    /// Tells steps apart by their written transition, and by their state only if they have none.
+    fn step_key(state: &[i64], input: InputId, origin: OriginId) -> u64 {
+        fingerprint((input, origin, (origin == OriginId::NONE).then_some(state)))
+    }
+
+    pub fn avoid(&mut self, state: &[i64], input: InputId) {
+        let moves = self.moves(state, input).unwrap_or_default();
+        self.failed.extend(moves.iter().map(|&(_, origin)| Self::step_key(state, input, origin)));
+    }
+
+    /// The device was in the state `from`, and `input` did not take it to `to`. Both are fingerprints.
+    pub fn note_refusal(&mut self, from: u64, input: InputId, to: u64) {
+        let refusals = self.refusals.entry(fingerprint((from, input, to))).or_default();
+        *refusals = refusals.saturating_add(1);
+    }
+
+    pub fn is_refused(&self, from: &[i64], input: InputId, to: &[i64]) -> bool {
+        let key = || fingerprint((fingerprint(from), input, fingerprint(to)));
+        !self.refusals.is_empty() && self.refusals.get(&key()).is_some_and(|&refusals| refusals >= MAX_REFUSALS)
+    }
+
+    /// Half of the time by name first, so that an input with many arguments does not crowd out the others.
+    pub fn sample(&self, rng: &mut Rng) -> InputId {
+        let inputs = match rng.choice(self.actions()) {
+            Some(action) if rng.bool() => action.inputs.clone(),
+            _ => 0..self.behaviour.input_count(),
+        };
+        InputId::new(match rng.u8(..16) {
+            0 if inputs.len() > FEW_ARGUMENTS => inputs.start,
+            1 if inputs.len() > FEW_ARGUMENTS => inputs.end - 1,
+            _ => rng.usize(inputs),
+        })
+    }
+
+    /// The inputs that a search follows. In a table that is all of them.
+    pub fn alphabet(&self, rng: &mut Rng) -> Vec<InputId> {
+        let count = self.behaviour.input_count();
+        let mut inputs: Vec<usize> = if count <= FEW_INPUTS || self.behaviour.downcast::<Machine>().is_some() {
+            (0..count).collect()
+        } else if let Some(last) = self.actions().last() {
+            let mut inputs: Vec<usize> = (last.inputs.end..count).collect();
+            for all in self.actions().iter().map(|action| action.inputs.clone()) {
+                match all.len() {
+                    ..=FEW_ARGUMENTS => inputs.extend(all),
+                    _ => inputs.extend([all.start, all.end - 1, rng.usize(all.clone()), rng.usize(all)]),
+                }
+            }
+            inputs
+        } else {
+            (0..FEW_INPUTS).map(|_| rng.usize(..count)).collect()
+        };
+        rng.shuffle(&mut inputs);
+        inputs.into_iter().map(InputId::new).collect()
+    }
+
+    pub fn is_wait(&self, input: InputId) -> bool {
+        let waits = self.behaviour.timing().map_or(&[][..], |timing| &timing.waits);
+        waits.iter().any(|(name, _)| *name == self.behaviour.input_name(input))
+    }
+}
