@@ -6,8 +6,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use gedanken::analysis::find_config;
+use gedanken::model::circuit::CubeTable;
 use gedanken::model::extended::Extended;
-use gedanken::model::{Behaviour, Config, Machine, ModelError, Spec};
+use gedanken::model::{Behaviour, Config, InputId, Machine, ModelError, Spec};
 use gedanken::run::{CLOSED, QUIET};
 use gedanken::source::InputError;
 use gedanken::text::unknown;
@@ -65,7 +67,7 @@ fn starting_state(spec: &Spec, name: Option<&str>, rng: &mut fastrand::Rng, path
     let name = name.unwrap_or_else(|| states.iter().nth(rng.usize(..states.len())).unwrap_or_default());
     let config = match spec.behaviour().downcast::<Machine>() {
         Some(_) => states.find(name).map(Machine::config_of),
-        None => gedanken::analysis::find_config(&**spec.behaviour(), name, states.len()),
+        None => find_config(&**spec.behaviour(), name, states.len()),
     };
     config.ok_or_else(|| Abort::bad_input(unknown("state", name, states.iter())))
 }
@@ -153,7 +155,7 @@ impl<W: Write> Simulator<W> {
         }
         let respaced = || behaviour.find_input(&line.split_whitespace().collect::<Vec<_>>().join(" "));
         let Some(input) = behaviour.find_input(&line).or_else(respaced) else {
-            let inputs = (0..behaviour.input_count().min(MAX_SUGGESTED_INPUTS)).map(gedanken::model::InputId::new);
+            let inputs = (0..behaviour.input_count().min(MAX_SUGGESTED_INPUTS)).map(InputId::new);
             note(&unknown("input", &line, inputs.map(|input| behaviour.input_name(input))));
             return Ok(true);
         };
@@ -171,6 +173,9 @@ impl<W: Write> Simulator<W> {
             return Ok(true);
         }
         self.state = target;
+        if let Some(table) = behaviour.downcast::<CubeTable>() {
+            self.answer = table.example_output(&self.answer, fastrand::Rng::with_seed(self.args.seed).u128(..));
+        }
         Ok(self.speak()?)
     }
 

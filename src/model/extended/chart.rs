@@ -24,6 +24,8 @@ pub(crate) enum History {
 #[derive(Debug, Default)]
 struct State {
     name: String,
+    /// Where it is first written.
+    line: u32,
     parent: usize,
     /// Its place among its parent's children.
     position: usize,
@@ -53,11 +55,20 @@ impl Default for Chart {
 }
 
 impl Chart {
-    pub fn add_state(&mut self, parent: usize, name: &str, parallel: bool, history: History) -> usize {
+    pub fn add_state(&mut self, parent: usize, name: &str, line: u32, parallel: bool, history: History) -> usize {
         let (id, above) = (self.states.len(), &mut self.states[parent]);
         let (position, depth) = (above.children.len(), above.depth + 1);
         above.children.push(id);
-        self.states.push(State { name: name.into(), parent, position, depth, parallel, history, ..State::default() });
+        self.states.push(State {
+            name: name.into(),
+            line,
+            parent,
+            position,
+            depth,
+            parallel,
+            history,
+            ..State::default()
+        });
         id
     }
 
@@ -108,6 +119,10 @@ impl Chart {
 
     pub fn name(&self, state: usize) -> &str {
         &self.states[state].name
+    }
+
+    pub fn line(&self, state: usize) -> u32 {
+        self.states[state].line
     }
 
     pub fn children(&self, state: usize) -> &[usize] {

@@ -29,15 +29,17 @@ pub(crate) use timer::Deadline;
 
 use super::{
     Behaviour, Builder, Config, InputId, MAX_CELLS, Machine, ModelError, Origin, OutputId, StateId, Successor, Timing,
-    Transition,
+    Transition, UnfoldError, unfold,
 };
 
 /// The output of a step in which nothing is said.
 const SILENCE: &str = "quiet";
 /// Stands between the outputs of several transitions that fire in one step.
 const SEPARATOR: &str = "; ";
-/// The most moves that a machine without variables may spell out.
-const MAX_PLAIN_MOVES: usize = 10_000_000;
+/// The most moves that are spelled out in a table.
+const MAX_MOVES: usize = 10_000_000;
+/// A machine with an unbounded integer is most likely infinite, so unfolding it is given up sooner.
+const MAX_STATES_IF_UNBOUNDED: usize = 20_000;
 
 /// A config under construction, which seldom needs the heap.
 type Slots = SmallVec<[i64; 32]>;
@@ -92,8 +94,8 @@ impl Extended {
                     builder.transitions.push(Transition { source, input, output, target, origin: next.origin });
                 })?;
             }
-            if builder.transitions.len() > MAX_PLAIN_MOVES {
-                return Err(too_large(format!("it spells out more than the limit of {MAX_PLAIN_MOVES} transitions")));
+            if builder.transitions.len() > MAX_MOVES {
+                return Err(too_large(format!("it spells out more than the limit of {MAX_MOVES} transitions")));
             }
         }
         builder.initial = self.initial.iter().map(|config| Machine::state_of(config)).collect::<Vec<StateId>>();
@@ -167,5 +169,18 @@ impl Behaviour for Extended {
 
     fn timing(&self) -> Option<&Timing> {
         self.timing.as_ref()
+    }
+
+    fn tabulate(&self, max_states: usize) -> Result<Machine, UnfoldError> {
+        let max_states = max_states.min(MAX_MOVES / self.input_count().max(1));
+        let Some(unbounded) = self.variables.iter().find(|variable| variable.domain == Domain::INTEGERS) else {
+            return unfold(self, max_states);
+        };
+        unfold(self, max_states.min(MAX_STATES_IF_UNBOUNDED)).map_err(|error| match error {
+            UnfoldError::TooLarge(why) => {
+                UnfoldError::TooLarge(format!("`{}` has no range, and {why}", unbounded.name))
+            }
+            mistake => mistake,
+        })
     }
 }

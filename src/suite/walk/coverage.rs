@@ -45,6 +45,10 @@ impl Coverage {
         self.offers.get(origin.index()).copied()
     }
 
+    pub fn has_offered_all(&self) -> bool {
+        !self.offers.contains(&0)
+    }
+
     pub fn offer(&mut self, origin: OriginId) {
         if let Some(offers) = self.offers.get_mut(origin.index()) {
             *offers = offers.saturating_add(1);

@@ -18,6 +18,8 @@ use crate::model::{Config, InputId};
 
 /// A search stops once the states that it keeps take about this many bytes.
 const MAX_BYTES: usize = 120 << 20;
+/// Each round of the search for arguments at least halves what is left of a straight slope.
+const MAX_ROUNDS: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub(super) enum Aim<'a> {
@@ -53,6 +55,9 @@ struct Node {
 impl Search<'_> {
     /// A way from `start` that ends with an input that meets the aim, or shows a mistake in the specification.
     pub fn route(&self, start: &Config, patience: u64) -> Option<Route> {
+        if matches!(self.aim, Aim::NewTransition) && self.coverage.has_offered_all() {
+            return None;
+        }
         let (distance, last) = self.measure(start);
         let root = Node { parent: 0, input: last, best: distance, stale: 0, repeated: true };
         let mut nodes: IndexMap<Config, Node, FxBuildHasher> = [(start.clone(), root)].into_iter().collect();
@@ -142,24 +147,35 @@ impl Search<'_> {
     }
 }
 
-/// An input of `action` with a low `cost`: the lowest among few, and otherwise a local minimum, found by moving one
-/// argument at a time in strides that halve.
+/// An input of `action` with a low `cost`: the lowest among few, and otherwise a local minimum. That is found by
+/// moving one argument, or two together, in strides that double while they help.
 fn best_arguments(action: &Action, cost: impl Fn(InputId) -> u64) -> (u64, InputId) {
     let costed = |offset| (cost(InputId::new(action.inputs.start + offset)), offset);
     let mut best = costed(0);
     if action.inputs.len() <= FEW_ARGUMENTS {
         best = (1..action.inputs.len()).map(costed).fold(best, Ord::min);
     } else {
-        for (spacing, size) in action.axes().chain(action.axes()) {
-            let mut stride = size - 1;
-            while stride > 0 && best.0 > 0 {
-                let position = best.1 / spacing % size;
-                let neighbours = [position.saturating_sub(stride), (position + stride).min(size - 1)];
-                let [down, up] = neighbours.map(|moved| costed(best.1 - position * spacing + moved * spacing));
-                match down.min(up) {
-                    nearer if nearer.0 < best.0 => best = nearer,
-                    _ => stride /= 2,
+        let ways: Vec<_> = action.axes().flat_map(|axis| [(axis, true), (axis, false)]).collect();
+        let pairs =
+            ways.iter().enumerate().flat_map(|(at, &one)| ways[..at & !1].iter().map(move |&two| vec![one, two]));
+        let directions: Vec<_> = ways.iter().map(|&way| vec![way]).chain(pairs).collect();
+        for _ in 0..MAX_ROUNDS {
+            let before = best;
+            for direction in &directions {
+                for stride in (0..u32::BITS).map(|doublings| 1 << doublings) {
+                    let offset = direction.iter().fold(best.1, |offset, &((spacing, size), up)| {
+                        let at = offset / spacing % size;
+                        let moved = if up { (at + stride).min(size - 1) } else { at.saturating_sub(stride) };
+                        offset - at * spacing + moved * spacing
+                    });
+                    match (offset != best.1 && best.0 > 0).then(|| costed(offset)) {
+                        Some(nearer) if nearer.0 < best.0 => best = nearer,
+                        _ => break,
+                    }
                 }
+            }
+            if best == before {
+                break;
             }
         }
     }

@@ -100,7 +100,7 @@ impl<'a> Compiler<'a> {
             Some(document::History::Deep) => History::Deep,
         };
         let chart = &mut self.machine.chart;
-        let state = chart.add_state(parent, name, parallel.is_some(), kept);
+        let state = chart.add_state(parent, name, self.source.line_at(name.span.start), parallel.is_some(), kept);
         let mut path = String::new();
         for outer in chart.lineage(state) {
             path = if outer == state { name.value.clone() } else { format!("{}.{path}", chart.name(outer)) };
