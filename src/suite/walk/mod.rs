@@ -56,8 +56,7 @@ pub fn strategy(spec: Arc<dyn Behaviour>, options: Options) -> Result<Box<dyn St
         return Err(PlanError::Invalid("it has no inputs to send".into()));
     }
     let (coverage, terrain) = (Coverage::new(&*spec), Terrain::new(spec, options.reset_cost.is_some()));
-    let goals = terrain.guide.as_ref().map(|guide| guide.goals()).unwrap_or_default();
-    let agenda = Agenda::new(goals, options.steps.is_some());
+    let agenda = Agenda::new(terrain.goals(), options.steps.is_some());
     let rng = Rng::with_seed(options.seed);
     let (test, totals) = Default::default();
     Ok(Box::new(Walk { terrain, coverage, agenda, options, rng, test, totals, pairs: Pairs::Left }))

@@ -124,15 +124,22 @@ impl Search<'_> {
             Aim::NewPair => self.coverage.is_new(state, input) && !moves(input).is_empty(),
             _ => moves(input).iter().any(|&(_, origin)| self.coverage.offers(origin) == Some(0)),
         };
-        match (self.aim, &self.terrain.guide) {
-            (Aim::Goal(goal), Some(guide)) => best_arguments(&self.terrain.actions()[goal.action], |input| {
-                self.work.update(|work| work + 1);
-                match guide.distance(goal, state, input) {
-                    0 => self.terrain.moves(state, input).is_ok_and(|moves| moves.is_empty()).into(),
-                    distance => distance,
-                }
-            }),
-            _ => self.alphabet.iter().copied().find(is_wanted).map_or((1, InputId(0)), |input| (0, input)),
+        let (Aim::Goal(goal), Some(guide)) = (self.aim, self.terrain.guide()) else {
+            return self.alphabet.iter().copied().find(is_wanted).map_or((1, InputId(0)), |input| (0, input));
+        };
+        let distance = |input, own| {
+            self.work.update(|work| work + 1);
+            match guide.distance(goal, state, input) {
+                0 => self.terrain.moves(state, own).is_ok_and(|moves| moves.is_empty()).into(),
+                distance => distance,
+            }
+        };
+        match &self.terrain.slice {
+            None => best_arguments(&self.terrain.actions()[goal.action], |input| distance(input, input)),
+            Some(slice) => {
+                let distances = slice[goal.action].iter().map(|&(input, own)| (distance(input, own), own));
+                distances.fold((u64::MAX, InputId(0)), Ord::min)
+            }
         }
     }
 

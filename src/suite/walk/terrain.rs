@@ -1,6 +1,5 @@
 //! The specification as a walk sees it: which inputs are worth trying, and where they lead.
 
-use std::any::Any;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::model::extended::{Action, Extended};
+use crate::model::extended::{Action, Extended, Goal};
 use crate::model::{Behaviour, Components, Config, InputId, Machine, ModelError, OriginId};
 
 /// Up to this many inputs are all tried; of more, a sample is.
@@ -22,8 +21,8 @@ pub(super) type Moves = SmallVec<[(Config, OriginId); 1]>;
 
 pub(super) struct Terrain {
     pub behaviour: Arc<dyn Behaviour>,
-    /// The same states and inputs, with guards to steer by.
-    pub guide: Option<Arc<Extended>>,
+    /// If the behaviour has only some of its guide's inputs: for each action, their ids there and here.
+    pub slice: Option<Vec<Vec<(InputId, InputId)>>>,
     /// Without a reset, leaving a component is for good, so it is put off while `cautious`.
     components: Option<Components>,
     pub cautious: bool,
@@ -36,20 +35,45 @@ pub(super) fn fingerprint(value: impl std::hash::Hash) -> u64 {
     FxBuildHasher.hash_one(value)
 }
 
+/// The extended machine that `behaviour` is, or is a view of. It has the same states, and guards to steer by.
+fn guide(behaviour: &dyn Behaviour) -> Option<&Extended> {
+    behaviour.downcast().or_else(|| guide(behaviour.viewed()?.as_ref()))
+}
+
 impl Terrain {
     pub fn new(behaviour: Arc<dyn Behaviour>, can_reset: bool) -> Self {
-        let guide = (behaviour.clone() as Arc<dyn Any + Send + Sync>).downcast().ok();
         let components = behaviour.downcast::<Machine>().filter(|_| !can_reset).map(Components::of);
-        let cautious = components.is_some();
-        Self { behaviour, guide, components, cautious, failed: FxHashSet::default(), refusals: FxHashMap::default() }
+        let slice = guide(&*behaviour).filter(|guide| guide.input_count() != behaviour.input_count()).map(|guide| {
+            let mut slice = vec![Vec::new(); guide.alphabet.actions().len()];
+            for own in (0..behaviour.input_count()).map(InputId::new) {
+                if let Some(input) = guide.alphabet.find(&behaviour.input_name(own), &guide.symbols) {
+                    slice[guide.alphabet.decode(input).0].push((input, own));
+                }
+            }
+            slice
+        });
+        let (failed, refusals) = Default::default();
+        Self { behaviour, slice, cautious: components.is_some(), components, failed, refusals }
+    }
+
+    pub fn guide(&self) -> Option<&Extended> {
+        guide(&*self.behaviour)
+    }
+
+    /// The guide's goals, for the inputs that can be sent.
+    pub fn goals(&self) -> Vec<Goal> {
+        let mut goals = self.guide().map(Extended::goals).unwrap_or_default();
+        goals.retain(|goal| self.slice.as_ref().is_none_or(|slice| !slice[goal.action].is_empty()));
+        goals
     }
 
     pub fn has_one_way_moves(&self) -> bool {
         self.components.as_ref().is_some_and(|components| components.count() > 1)
     }
 
+    /// The inputs by name, where they have the guide's ids.
     pub fn actions(&self) -> &[Action] {
-        self.guide.as_ref().map_or(&[], |guide| guide.alphabet.actions())
+        self.guide().filter(|_| self.slice.is_none()).map_or(&[], |guide| guide.alphabet.actions())
     }
 
     /// Where `input` may lead. Empty if it is undefined, or must be avoided.
