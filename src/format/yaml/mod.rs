@@ -3,6 +3,8 @@
 mod compile;
 mod decode;
 mod document;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod values;
 mod write;
