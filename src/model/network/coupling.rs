@@ -8,6 +8,9 @@ use crate::model::{InputId, Names, OutputId, StateId};
 /// Messages or signal values, in numbers that only the [`Coupling`] interprets.
 pub type Codes = SmallVec<[u32; 8]>;
 
+/// The value of a signal that has none yet. In an emission, it leaves the signal alone.
+pub const UNKNOWN: u32 = u32::MAX;
+
 /// A network in the middle of a step.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Flight {
@@ -16,6 +19,13 @@ pub struct Flight {
     pub wires: Codes,
     /// What has come out so far.
     pub said: Codes,
+}
+
+impl Flight {
+    /// What has come out meanwhile has no effect on what happens next.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        self.wires == earlier.wires && self.states == earlier.states
+    }
 }
 
 /// What can happen next in a [`Flight`].
@@ -83,5 +93,14 @@ impl Answers {
         let of_output = outputs.iter().map(|emission| emissions.insert_full(emission.clone()).0 as u32).collect();
         emissions.extend(others);
         Self { emissions: emissions.into_iter().collect(), of_output }
+    }
+
+    /// The same answers, as far as they show on the `kept` ports.
+    pub fn on_ports(&self, kept: impl Fn(usize) -> bool) -> Self {
+        let project = |emission: &Codes| -> Codes {
+            emission.iter().enumerate().map(|(port, &value)| if kept(port) { value } else { UNKNOWN }).collect()
+        };
+        let outputs: Vec<Codes> = self.of_output.iter().map(|&at| project(&self.emissions[at as usize])).collect();
+        Self::among(&outputs, self.emissions.iter().map(project))
     }
 }

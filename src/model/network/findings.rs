@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Network;
 use super::reaction::{Breakdown, Hop};
-use crate::model::StateId;
+use crate::model::{Machine, StateId, Transition};
 use crate::text;
 
 /// A livelock's round may be as long as the product is large; this many moves of it are shown.
@@ -82,8 +82,12 @@ fn whereabouts(network: &Network, states: &[StateId], component: usize) -> Strin
 }
 
 fn describe(network: &Network, &Hop { component, transition }: &Hop) -> String {
-    let (name, machine) = (&network.components()[component].name, network.machine(component));
+    format!("{}: {}", network.components()[component].name, arrow(network.machine(component), transition))
+}
+
+/// A transition as `shut -push/creak-> ajar`.
+pub fn arrow(machine: &Machine, transition: Transition) -> String {
     let (source, target) = (machine.states().name(transition.source), machine.states().name(transition.target));
     let (input, output) = (machine.inputs().name(transition.input), machine.outputs().name(transition.output));
-    format!("{name}: {source} -{input}/{output}-> {target}")
+    format!("{source} -{input}/{output}-> {target}")
 }

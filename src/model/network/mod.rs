@@ -3,12 +3,14 @@
 //! A state of the network is a state of each component. A step takes one external input and lasts until the network
 //! is at rest again. An input on which the network may break is left undefined, and becomes a [`Finding`].
 
+mod context;
 mod coupling;
 mod findings;
 mod layout;
 mod messages;
 mod ports;
 mod product;
+pub mod random;
 mod reaction;
 mod signals;
 
@@ -17,7 +19,9 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+pub use context::{Context, ContextError, Step};
 pub use findings::{Finding, Flaw};
+pub(crate) use findings::arrow;
 pub use layout::{Component, End, Layout, Mode, Place, Wire, WiringError};
 
 use super::{
@@ -29,7 +33,7 @@ use coupling::Coupling;
 use product::Survey;
 
 /// The output of a step in which nothing comes out.
-const QUIET: &str = "quiet";
+pub const QUIET: &str = "quiet";
 
 /// A state of each component.
 type States = SmallVec<[StateId; 8]>;

@@ -88,7 +88,7 @@ impl Reaction {
     fn expand(&mut self, network: &Network) -> Result<(), Halt> {
         let (coupling, depth) = (&network.coupling, self.path.len());
         let (flight, last_hop) = &self.path[depth - 1];
-        if depth > 1 && repeats(&self.path[(depth - 1) / 2].0, flight) {
+        if depth > 1 && flight.repeats(&self.path[(depth - 1) / 2].0) {
             return Err(self.livelock());
         }
         match coupling.turn(network.components(), flight, None) {
@@ -152,9 +152,4 @@ impl Reaction {
         let hops = self.path.iter().filter_map(|(_, hop)| *hop).collect();
         Halt::Broken(Box::new(Breakdown { flaw, components, states, message, hops }))
     }
-}
-
-/// What has come out meanwhile has no effect on what happens next.
-fn repeats(earlier: &Flight, later: &Flight) -> bool {
-    earlier.wires == later.wires && earlier.states == later.states
 }

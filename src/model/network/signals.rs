@@ -9,13 +9,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::coupling::{Answers, Codes, Coupling, Flight, Refusal, Turn};
+use super::coupling::{Answers, Codes, Coupling, Flight, Refusal, Turn, UNKNOWN};
 use super::ports::{Netlist, Ports, Side};
 use super::{Component, Layout, Place, WiringError, combinations};
 use crate::model::{InputId, Machine, Names, OutputId, StateId};
 
-/// The value of a signal that has none yet. In an emission, it leaves the signal alone.
-pub const UNKNOWN: u32 = u32::MAX;
 const MOVED: u32 = 0;
 
 const MAX_INPUTS: usize = 1 << 20;
