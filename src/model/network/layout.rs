@@ -84,6 +84,13 @@ impl Layout {
         Self { name: name.to_owned(), mode, components, wires: Vec::new(), inputs: None, outputs: None }
     }
 
+    /// The same layout with another machine in one place.
+    pub fn replacing(&self, component: usize, machine: impl Into<Arc<Machine>>) -> Self {
+        let mut layout = self.clone();
+        layout.components[component].machine = machine.into();
+        layout
+    }
+
     /// Checks what does not depend on the mode.
     pub(super) fn validate(&self) -> Result<(), WiringError> {
         if self.components.is_empty() {

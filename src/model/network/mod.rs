@@ -13,6 +13,8 @@ mod product;
 pub mod random;
 mod reaction;
 mod signals;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};

@@ -64,3 +64,58 @@ pub fn machine(rng: &mut Rng, states: usize, rules: &[(Vec<String>, Vec<String>)
     }
     builder.build()
 }
+
+/// Small networks with feedback, for tests. Their component `c1` has two inputs and two outputs.
+#[cfg(test)]
+pub(crate) mod tangled {
+    use super::*;
+
+    fn rule(inputs: &[&str], outputs: &[&str]) -> (Vec<String>, Vec<String>) {
+        [inputs, outputs].map(|names| names.iter().map(|&name| name.to_owned()).collect()).into()
+    }
+
+    /// The outer one may ask again and again, so livelocks are common.
+    pub fn dialogue(rng: &mut Rng, outer: usize, inner: usize) -> Layout {
+        let rules = [rule(&["a", "b"], &["u", "v", "x"]), rule(&["p", "q"], &["u", "v", "x", "x", "y", "y", "quiet"])];
+        let inner = machine(rng, inner, &[rule(&["u", "v"], &["p", "q"])]);
+        let components = vec![Component::new("c0", machine(rng, outer, &rules)), Component::new("c1", inner)];
+        Layout::new("dialogue", Mode::Asynchronous { queue: None }, components)
+    }
+
+    /// The outer one may send two messages at once.
+    pub fn queued(rng: &mut Rng, outer: usize, inner: usize) -> Layout {
+        let rules = [rule(&["a", "b"], &["u", "v", "u & v", "x & v"]), rule(&["p", "q"], &["x", "y", "x", "y", "u & v"])];
+        let inner = machine(rng, inner, &[rule(&["u", "v"], &["p", "q"])]);
+        let components = vec![Component::new("c0", machine(rng, outer, &rules)), Component::new("c1", inner)];
+        Layout::new("queued", Mode::Asynchronous { queue: Some(2) }, components)
+    }
+
+    /// Synchronous: `c0` reads `x` and `back` and drives `y` and `forth`; `c1` drives `back` from its state alone.
+    pub fn feedback(rng: &mut Rng, outer: usize, inner: usize) -> Layout {
+        let pairs = ["00", "01", "10", "11"];
+        let mut register = Builder::copy_of(&machine(rng, inner, &[rule(&["0", "1"], &["0", "1"])]));
+        for row in register.transitions.chunks_mut(2) {
+            row[1].output = row[0].output;
+        }
+        let with_ports = |name, machine: Machine, ports: (Vec<String>, Vec<String>)| Component {
+            inputs: ports.0,
+            outputs: ports.1,
+            ..Component::new(name, machine)
+        };
+        let outer = with_ports("c0", machine(rng, outer, &[rule(&pairs, &pairs)]), rule(&["x", "back"], &["y", "forth"]));
+        let inner = with_ports("c1", register.build(), rule(&["forth"], &["back"]));
+        Layout::new("feedback", Mode::Synchronous, vec![outer, inner])
+    }
+
+    /// One of every kind, the layered ones included, in turn.
+    pub fn any(rng: &mut Rng, round: usize, outer: usize, inner: usize) -> Layout {
+        match round % 6 {
+            0 => dialogue(rng, outer, inner),
+            1 => queued(rng, outer, inner),
+            2 => feedback(rng, outer, inner),
+            3 => layout(rng, Topology::Series, &[outer, inner, outer], 2),
+            4 => layout(rng, Topology::Layers, &[outer, inner], 2),
+            _ => layout(rng, Topology::Star, &[outer, inner, 2], 2),
+        }
+    }
+}
