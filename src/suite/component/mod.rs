@@ -32,7 +32,9 @@ pub fn strategy(
         ContextError::Unfold(error) => PlanError::Unfold(error),
     })?;
     let minimal = context.component().minimized().states().len();
-    let states = bound.states(minimal)?;
+    let mut used = rustc_hash::FxHashSet::default();
+    for s in context.whole().states().ids() { used.insert(context.parts(s).1); for i in context.whole().inputs().ids() { context.replay(s, i, |q, _| _ = used.insert(q)); } }
+    let states = bound.states(used.len())?;
     let mut search = Search::new(&context, reset_cost);
     if search.cover(states).is_err() {
         return Err(PlanError::GaveUp(too_hard(component, states, minimal, search.told_apart)));

@@ -20,7 +20,7 @@ use super::weakness::weakness;
 use crate::model::network::Context;
 
 /// Limits on work, in steps of a walker: for the whole search, a game on existing tests, and a game for new ones.
-const MAX_WORK: u64 = 1_500_000_000;
+const MAX_WORK: u64 = 30_000_000;
 const CHECK_EFFORT: u64 = 30_000;
 const GAME_EFFORT: u64 = 300_000;
 
@@ -50,6 +50,8 @@ pub struct Search<'a> {
     /// How many states were named before the first split on an extra one.
     pub told_apart: usize,
     work: u64,
+    /// The part of the work that went into refutations that failed.
+    wasted: u64,
     /// The walkers on existing tests, under the present hypothesis or a wider one.
     pools: Pools,
     pools_are_stale: bool,
@@ -71,11 +73,13 @@ fn answers_of(guesses: &[Guess]) -> Vec<u32> {
 impl<'a> Search<'a> {
     pub fn new(context: &'a Context, reset_cost: u32) -> Self {
         let tree = Tree::new(reset_cost);
-        Self { context, tree, told_apart: 0, work: 0, pools: Pools::default(), pools_are_stale: true }
+        Self { context, tree, told_apart: 0, work: 0, wasted: 0, pools: Pools::default(), pools_are_stale: true }
     }
 
     pub fn cover(&mut self, states: usize) -> Result<(), GaveUp> {
-        match self.branch(Hypothesis::anything(self.context, states), 0) {
+        let r = self.branch(Hypothesis::anything(self.context, states), 0); //DBG
+        eprint!("m={states} apart={} work={}k branches={} ", self.told_apart, self.work / 1000, BR.swap(0, std::sync::atomic::Ordering::Relaxed)); //DBG
+        match r {
             Err(Stop::GaveUp) => Err(GaveUp),
             Ok(()) | Err(Stop::Refuted) => Ok(()),
         }
@@ -85,6 +89,7 @@ impl<'a> Search<'a> {
         loop {
             let open = self.narrow(&mut hypothesis)?;
             let (weak, work) = weakness(self.view(&hypothesis, None));
+            let weak = weak.map(|w| match ev("B", 0) { 0 => w.likeliest, 1 => w.first, _ => if open.contains(&w.likeliest.0) { w.likeliest } else { w.first } });
             self.spend(work + hypothesis.cells.len() as u64)?;
             let missing = weak.and_then(|_| self.missing_state(&hypothesis, &open));
             if missing.is_none() && self.told_apart == 0 {
@@ -95,6 +100,8 @@ impl<'a> Search<'a> {
                 hypothesis.name_target(self.context, cell);
                 continue;
             }
+            BR.fetch_add(1, std::sync::atomic::Ordering::Relaxed); //DBG
+            if std::env::var("T").is_ok() { eprintln!("{}cell {}.{} {:?} of {} named {} plausible {} work {}k", " ".repeat(nesting), cell / self.context.width(), cell % self.context.width(), (guess.answer, guess.target as i32), hypothesis.cells[cell].len(), hypothesis.roles.len(), hypothesis.is_plausible(self.context, cell, guess), self.work / 1000); } //DBG
             let mut case = hypothesis.clone();
             case.cells[cell].retain(|other| other.same_move(guess));
             case.name_target(self.context, cell);
@@ -124,7 +131,12 @@ impl<'a> Search<'a> {
 
     fn spend(&mut self, work: u64) -> Result<(), Stop> {
         self.work += work;
-        if self.work > MAX_WORK || self.tree.size() > MAX_STEPS { Err(Stop::GaveUp) } else { Ok(()) }
+        if self.work > *MW.get_or_init(|| ev("MW", 30) * 1_000_000) || self.tree.size() > MAX_STEPS { Err(Stop::GaveUp) } else { Ok(()) }
+    }
+
+    /// Where the context leaves the adversary much freedom, games are lost, and splitting is the better use of time.
+    fn effort(&self, usual: u64) -> u64 {
+        if self.wasted > self.work / 2 + 2 * GAME_EFFORT { usual / ev("DIV", 100) } else { usual }
     }
 
     /// Drops guesses until none can be refuted. Returns the open cells that settled ones lead to.
@@ -209,8 +221,9 @@ impl<'a> Search<'a> {
 
     fn is_refuted(&mut self, hypothesis: &Hypothesis, cell: Cell, guess: Guess) -> Result<bool, Stop> {
         let view = self.view(hypothesis, Some((cell, guess)));
+        let effort = self.effort(CHECK_EFFORT);
         let Some(pool) = self.pools.get(&cell) else { return Ok(false) };
-        let mut game = Game { view, tree: &mut self.tree, effort: CHECK_EFFORT, work: 0 };
+        let mut game = Game { view, tree: &mut self.tree, effort, work: 0 };
         let refuted = if guess.target == UNNAMED {
             game.play(pool, &[guess.answer], None).is_some()
         } else {
@@ -224,6 +237,7 @@ impl<'a> Search<'a> {
                 })
         };
         let work = game.work;
+        self.wasted += if refuted { 0 } else { work };
         self.spend(work).map(|()| refuted)
     }
 
@@ -235,7 +249,7 @@ impl<'a> Search<'a> {
         if let Some(trail) = spread.exposed {
             return Ok(Some(Proof::of(trail)));
         }
-        let mut tables = Vec::new();
+        let (mut tables, effort) = (Vec::new(), self.effort(GAME_EFFORT));
         for (next, mut walkers) in pools_of(view, spread.waiting) {
             if next == cell {
                 walkers.iter_mut().for_each(|walker| walker.trail.suspect = true);
@@ -244,7 +258,7 @@ impl<'a> Search<'a> {
                 tables.push((best_of(walkers), answers_of(&hypothesis.cells[next])));
             }
         }
-        let (mut game, mut best) = (Game { view, tree: &mut self.tree, effort: GAME_EFFORT, work: 0 }, None);
+        let (mut game, mut best) = (Game { view, tree: &mut self.tree, effort, work: 0 }, None);
         for depth in 0..=MAX_GAME_DEPTH {
             // One level more than the first win needs often finds tests that extend existing ones.
             let is_last = best.is_some();
@@ -256,6 +270,10 @@ impl<'a> Search<'a> {
             }
         }
         let work = game.work;
+        self.wasted += if best.is_some() { 0 } else { work };
         self.spend(work).map(|()| best)
     }
 }
+static BR: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0); //DBG
+static MW: std::sync::OnceLock<u64> = std::sync::OnceLock::new(); //DBG
+pub fn ev(n: &str, d: u64) -> u64 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) } //DBG

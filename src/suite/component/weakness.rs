@@ -14,8 +14,17 @@ use super::walker::{Fate, Pause, Trail, View, Walker};
 /// More open cells than this within one step may be a livelock.
 const MAX_OPEN_CELLS: u8 = 4;
 
-/// The guess that is the likeliest cause of what a path runs into, and whether a right component could make it.
-type Blame = Option<(Cell, Guess, bool)>;
+/// Two of the guesses on a path that may go wrong.
+#[derive(Clone, Copy)]
+pub struct Weakness {
+    pub first: (Cell, Guess),
+    /// The last that a right component would not make or, if there is none, the last of all.
+    pub likeliest: (Cell, Guess),
+    is_plausible: bool,
+}
+
+/// Empty while a path has passed settled cells only.
+type Blame = Option<Weakness>;
 
 struct Search<'a> {
     view: View<'a>,
@@ -25,12 +34,12 @@ struct Search<'a> {
     work: u64,
 }
 
-/// A guess that may lead to a wrong output, and the work that it took to find out.
+/// A path that may go wrong, and the work that it took to find out.
 /// No word that passes only settled cells may expose the hypothesis.
-pub fn weakness(view: View<'_>) -> (Option<(Cell, Guess)>, u64) {
+pub fn weakness(view: View<'_>) -> (Option<Weakness>, u64) {
     let mut search = Search { view, pauses: FxHashSet::default(), waiting: VecDeque::new(), work: 0 };
     let found = search.run().err().map(|blame| blame.expect("only an open cell can be at fault"));
-    (found.map(|(cell, guess, _)| (cell, guess)), search.work)
+    (found, search.work)
 }
 
 impl Search<'_> {
@@ -53,8 +62,9 @@ impl Search<'_> {
             let cell = self.view.cell_of(&walker);
             for &guess in &hypothesis.cells[cell] {
                 let is_plausible = guess.target != UNNAMED && hypothesis.is_plausible(context, cell, guess);
-                let keeps_blame = is_plausible && blame.is_some_and(|(_, _, was_plausible)| !was_plausible);
-                let blame = if keeps_blame { blame } else { Some((cell, guess, is_plausible)) };
+                let first = blame.map_or((cell, guess), |earlier| earlier.first);
+                let kept = blame.filter(|earlier| is_plausible && !earlier.is_plausible);
+                let blame = kept.or(Some(Weakness { first, likeliest: (cell, guess), is_plausible }));
                 self.follow(vec![(walker.answered(context, guess.answer, guess.target), open + 1)], blame)?;
             }
         }
