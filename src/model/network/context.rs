@@ -43,6 +43,7 @@ pub enum ContextError {
 pub struct Context {
     whole: Arc<Machine>,
     component: Arc<Machine>,
+    focus: usize,
     representatives: Vec<StateId>,
     answers: Answers,
     peek: Option<Answers>,
@@ -83,6 +84,15 @@ impl Context {
 
     pub fn component(&self) -> &Arc<Machine> {
         &self.component
+    }
+
+    /// The component's index in the network.
+    pub fn focus(&self) -> usize {
+        self.focus
+    }
+
+    pub fn has_peek(&self) -> bool {
+        self.peek.is_some()
     }
 
     /// The component's inputs, and the peek if there is one.
@@ -150,17 +160,8 @@ impl Context {
 
     /// False only if no machine in the component's place can keep a step from ending well.
     pub fn can_hang(&self) -> bool {
-        let is_sequel_of_peek = |at: usize| {
-            let question = self.questions.partition_point(|&(_, first)| first as usize <= at) - 1;
-            self.is_peek(self.questions[question].0)
-        };
-        let mut sequels = self.sequels.iter().enumerate();
-        self.entries.contains(&Step::Broken)
-            || sequels.any(|(at, step)| match step {
-                Step::Done { .. } => false,
-                Step::Ask(_) => !is_sequel_of_peek(at),
-                Step::Broken => true,
-            })
+        let asks_again = !self.has_peek() && self.sequels.iter().any(|step| matches!(step, Step::Ask(_)));
+        asks_again || self.entries.contains(&Step::Broken) || self.sequels.contains(&Step::Broken)
     }
 
     /// Runs one step of the whole, and tells `visit` each state and input of the component in it.
@@ -185,7 +186,6 @@ impl Context {
 
 struct Explorer<'a> {
     network: &'a Network,
-    focus: usize,
     context: Context,
     /// The outputs of the whole, sorted.
     outputs: Vec<&'a str>,
@@ -217,6 +217,7 @@ impl<'a> Explorer<'a> {
             whole: whole.clone(),
             representatives: component.states().ids().map(representative).collect(),
             component,
+            focus,
             answers,
             peek,
             entries: Vec::new(),
@@ -224,13 +225,13 @@ impl<'a> Explorer<'a> {
             sequels: Vec::new(),
             parts: Vec::new(),
         };
-        Self { network, focus, context, outputs, rests: IndexSet::default(), questions: IndexSet::default() }
+        Self { network, context, outputs, rests: IndexSet::default(), questions: IndexSet::default() }
     }
 
     fn explore(mut self) -> Result<Context, UnfoldError> {
         let coupling = &self.network.coupling;
         for states in self.network.survey()?.states.chunks(self.network.components().len()) {
-            let part = (self.rest(states.into()), self.context.representatives[states[self.focus].index()]);
+            let part = (self.rest(states.into()), self.context.representatives[states[self.context.focus].index()]);
             self.context.parts.push(part);
         }
         let (mut entered, peek) = (0, InputId::new(self.context.component.inputs().len()));
@@ -258,7 +259,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn rest(&mut self, mut states: States) -> u32 {
-        states[self.focus] = StateId(0);
+        states[self.context.focus] = StateId(0);
         self.rests.insert_full(states).0 as u32
     }
 
@@ -269,8 +270,8 @@ impl<'a> Explorer<'a> {
     fn answer(&mut self, mut flight: Flight, input: InputId, answer: u32) -> Step {
         let emission = &self.context.answers(input).emissions[answer as usize];
         if self.context.is_peek(input) {
-            self.network.coupling.show(&mut flight, self.focus, emission);
-        } else if self.network.coupling.emit(&mut flight, self.focus, emission).is_err() {
+            self.network.coupling.show(&mut flight, self.context.focus, emission);
+        } else if self.network.coupling.emit(&mut flight, self.context.focus, emission).is_err() {
             return Step::Broken;
         }
         self.run(flight)
@@ -280,12 +281,12 @@ impl<'a> Explorer<'a> {
     fn run(&mut self, mut flight: Flight) -> Step {
         let (network, mut landmark) = (self.network, flight.clone());
         for moves in 1u64.. {
-            match network.coupling.turn(network.components(), &flight, Some(self.focus)) {
+            match network.coupling.turn(network.components(), &flight, Some(self.context.focus)) {
                 Turn::Rest => {
                     let output = self.context.whole.outputs().find(&network.coupling.output_text(&flight.said));
                     return Step::Done { output: output.unwrap_or(OutputId::UNLISTED), rest: self.rest(flight.states) };
                 }
-                Turn::Take(takers) if takers[0].0 == self.focus => {
+                Turn::Take(takers) if takers[0].0 == self.context.focus => {
                     let is_wrong = !flight.said.is_empty() && !self.begins_an_output(&flight);
                     let wrong = Step::Done { output: OutputId::UNLISTED, rest: 0 };
                     return if is_wrong { wrong } else { self.ask(flight, takers[0].1) };

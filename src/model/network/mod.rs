@@ -8,6 +8,7 @@ mod coupling;
 mod findings;
 mod layout;
 mod messages;
+mod permissible;
 mod ports;
 mod product;
 pub mod random;
@@ -24,6 +25,7 @@ use smallvec::SmallVec;
 pub use context::{Context, ContextError, Step};
 pub use findings::{Finding, Flaw};
 pub(crate) use findings::arrow;
+pub use permissible::Freedom;
 pub use layout::{Component, End, Layout, Mode, Place, Wire, WiringError};
 
 use super::{

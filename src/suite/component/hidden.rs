@@ -11,34 +11,33 @@ use crate::text;
 const MAX_NAMED: usize = 100;
 
 /// Sentences that name the transitions that are never used, and those where one wrong output or target never shows.
-/// The tests in `tree` only make this faster.
+/// A single fault that can show and that `tree` misses gets a test.
 pub fn notes(context: &Context, name: &str, tree: &mut Tree) -> Vec<String> {
     let (component, whole, width) = (context.component(), context.whole(), context.width());
     let hypothesis = Hypothesis::specified(context);
-    let mut used = vec![false; hypothesis.cells.len()];
-    for t in whole.transitions() {
-        context.replay(t.source, t.input, |state, input| used[state.index() * width + input.index()] = true);
-    }
+    let used = context.used_part();
     let start = context.parts(whole.initial()[0]).1;
     let mut hides = |cell: Cell, guess: Guess| {
         let view = View { context, hypothesis: &hypothesis, trial: Some((cell, guess)) };
-        let is_hidden = [0, usize::MAX].iter().all(|&new| Spread::from_start(view, tree, start.0, new).exposed.is_none());
-        tree.settle(&[]);
-        is_hidden
+        let exposed = [0, usize::MAX].into_iter().find_map(|new| Spread::from_start(view, tree, start.0, new).exposed);
+        tree.settle(exposed.map(|trail| trail.place).as_slice());
+        exposed.is_none()
     };
     let states = || component.states().ids().filter(|&state| context.representative(state) == state);
     let (mut unused, mut outputs, mut targets) = (Vec::new(), Vec::new(), Vec::new());
     for (state, input) in states().flat_map(|state| (0..width).map(move |input| (state, InputId::new(input)))) {
         let Some((answer, target)) = context.specified(state, input) else { continue };
         let cell = state.index() * width + input.index();
-        if !used[cell] {
+        if used.step(state, input).is_none() {
             unused.extend((!context.is_peek(input)).then(|| describe(context, state, input)));
             continue;
         }
-        if context.own_answers(input).any(|other| other != answer && hides(cell, Guess::new(other, target.0))) {
+        let wrong_answers = context.own_answers(input).filter(|&other| other != answer);
+        if wrong_answers.filter(|&other| hides(cell, Guess::new(other, target.0))).count() > 0 {
             outputs.push(describe(context, state, input));
         }
-        if !context.is_peek(input) && states().any(|other| other != target && hides(cell, Guess::new(answer, other.0))) {
+        let wrong_targets = states().filter(|&other| other != target && !context.is_peek(input));
+        if wrong_targets.filter(|other| hides(cell, Guess::new(answer, other.0))).count() > 0 {
             targets.push(describe(context, state, input));
         }
     }

@@ -15,48 +15,78 @@ mod weakness;
 
 use super::{Bound, PlanError};
 use crate::model::network::{Context, ContextError, Mode, Network, QUIET};
-use crate::model::{InputId, Machine, Paths, Spec};
+use crate::model::{InputId, Machine, Paths, Spec, reduce};
 use crate::strategy::{Guarantee, Preset, Strategy};
 use crate::text;
-use search::Search;
+use tree::Tree;
 
-/// The bound is on the states of `component`. Inputs are those of `network.machine()`.
+/// Limits on work, in steps of a walker: for the bound that is due, and for a larger one that is merely welcome.
+const MAX_WORK: u64 = 600_000_000;
+const TRIAL_WORK: u64 = 20_000_000;
+
+/// The bound is on the states of `component` that the network reaches. Inputs are those of `network.machine()`.
+///
+/// Extra states are counted over the smallest machine that can replace the component, as they are over the minimal
+/// form of any specification. Where it is cheap, they are counted over all of the component's states instead.
 pub fn strategy(
     network: &Spec,
     component: &str,
     bound: Bound,
     reset_cost: u32,
 ) -> Result<Box<dyn Strategy>, PlanError> {
-    let context = Context::new(network, component).map_err(|error| match error {
-        ContextError::Invalid(why) => PlanError::Invalid(why),
-        ContextError::Unfold(error) => PlanError::Unfold(error),
-    })?;
-    let minimal = context.component().minimized().states().len();
-    let mut used = rustc_hash::FxHashSet::default();
-    for s in context.whole().states().ids() { used.insert(context.parts(s).1); for i in context.whole().inputs().ids() { context.replay(s, i, |q, _| _ = used.insert(q)); } }
-    let states = bound.states(used.len())?;
-    let mut search = Search::new(&context, reset_cost);
-    if search.cover(states).is_err() {
-        return Err(PlanError::GaveUp(too_hard(component, states, minimal, search.told_apart)));
+    let context = Context::new(network, component)?;
+    let network: &Network = network.behaviour().downcast().expect("only a network has a context");
+    let written = context.component().minimized().states().len();
+    let (states, mut tree) = cover(network, &context, bound, reset_cost)?;
+    let mut earned = guarantee(network, &context, component, states);
+    earned.notes = hidden::notes(&context, component, &mut tree);
+    if matches!(bound, Bound::Extra(extra) if states < written.saturating_add(extra)) {
+        earned.notes.push(format!(
+            "`{component}` has {written} states, but needs fewer in this context, so the extra states count over those. \
+             Each visible fault in a single transition is exposed too; `--max-states` asks for a higher bound."
+        ));
     }
-    let mut tests = search.tree.tests();
+    let mut tests = tree.tests();
     if context.can_hang() {
         tests.iter_mut().for_each(|test| end_aloud(context.whole(), test));
     }
-    let mut earned = guarantee(network, &context, component, states);
-    earned.notes = hidden::notes(&context, component, &mut search.tree);
     Ok(Box::new(Preset::new(tests, earned)))
 }
 
-fn too_hard(component: &str, states: usize, minimal: usize, told_apart: usize) -> String {
-    let why = format!("a suite for every `{component}` of {} is past the limit of work", text::count(states, "state"));
-    if (1..minimal).contains(&told_apart) {
-        return format!(
-            "{why}: the context tells only {told_apart} of its {minimal} states apart, and each of the others counts as \
-             an extra state; test against the smaller machine that `simplify --component` writes"
-        );
+impl From<ContextError> for PlanError {
+    fn from(error: ContextError) -> Self {
+        match error {
+            ContextError::Invalid(why) => Self::Invalid(why),
+            ContextError::Unfold(error) => Self::Unfold(error),
+        }
     }
-    format!("{why}; ask for fewer extra states, or test the whole network")
+}
+
+/// The number of states that `bound` comes to, and tests that are complete for it.
+fn cover(network: &Network, context: &Context, bound: Bound, reset_cost: u32) -> Result<(usize, Tree), PlanError> {
+    let attempt = |states, work| Some((states, search::cover(context, states, reset_cost, work)?));
+    let written = context.component().minimized().states().len();
+    let reached = context.used_part().reachable().states().len().min(written);
+    let mut welcome = match bound {
+        Bound::Extra(extra) => vec![written.saturating_add(extra), reached.saturating_add(extra)],
+        Bound::MaxStates(_) => Vec::new(),
+    };
+    welcome.dedup();
+    if let Some(found) = welcome.into_iter().find_map(|states| attempt(states, TRIAL_WORK)) {
+        return Ok(found);
+    }
+    let needed = match bound {
+        Bound::MaxStates(states) if states >= reached => reached,
+        _ => reduce::replace(network, context).machine.states().len(),
+    };
+    let states = bound.states(needed)?;
+    attempt(states, MAX_WORK).ok_or_else(|| {
+        let name = &network.components()[context.focus()].name;
+        PlanError::GaveUp(format!(
+            "too many machines of {} could pass for `{name}` in this context; ask for fewer states, or test the whole network",
+            text::count(states, "state")
+        ))
+    })
 }
 
 /// A network that hangs falls silent, which shows only where an answer is due. So a test goes on to one, if it can.
@@ -76,17 +106,17 @@ fn end_aloud(whole: &Machine, test: &mut Vec<InputId>) {
     }
 }
 
-fn guarantee(spec: &Spec, context: &Context, component: &str, states: usize) -> Guarantee {
+fn guarantee(network: &Network, context: &Context, component: &str, states: usize) -> Guarantee {
     let states = text::count(states, "state");
-    let claim = format!("With any deterministic `{component}` of at most {states} that answered like this, the network conforms.");
-    let mode = spec.behaviour().downcast::<Network>().map(|network| network.layout().mode);
-    let is_synchronous = mode == Some(Mode::Synchronous);
+    let claim = format!("Any network that answered like this conforms, if its `{component}` is deterministic and reaches at most {states}.");
+    let mode = network.layout().mode;
+    let is_synchronous = mode == Mode::Synchronous;
     let assumptions = [
         (true, "the other components are right".to_owned()),
         (true, Guarantee::RESET_WORKS.to_owned()),
         (true, format!("`{component}` gives the others no output that its specification lacks")),
-        (context.width() > context.component().inputs().len(), format!("the registered outputs of `{component}` depend on its state alone")),
-        (matches!(mode, Some(Mode::Asynchronous { queue: Some(_) })), "messages are handled in the order in which they were sent".to_owned()),
+        (context.has_peek(), format!("the registered outputs of `{component}` depend on its state alone")),
+        (matches!(mode, Mode::Asynchronous { queue: Some(_) }), "messages are handled in the order in which they were sent".to_owned()),
         (context.can_hang() && is_synchronous, "a value that a component does not define makes that step's output wrong".to_owned()),
         (context.can_hang() && !is_synchronous, "after a livelock, an overflow or an unexpected message, the network is silent until it is reset".to_owned()),
     ];

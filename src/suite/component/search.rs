@@ -19,8 +19,7 @@ use super::walker::{Spread, View, Walker};
 use super::weakness::weakness;
 use crate::model::network::Context;
 
-/// Limits on work, in steps of a walker: for the whole search, a game on existing tests, and a game for new ones.
-const MAX_WORK: u64 = 30_000_000;
+/// Limits on work, in steps of a walker: for a game on existing tests, and a game for new ones.
 const CHECK_EFFORT: u64 = 30_000;
 const GAME_EFFORT: u64 = 300_000;
 
@@ -30,9 +29,6 @@ const MAX_NESTING: usize = 500;
 
 /// For each role, from how many pauses a new test is sought.
 const ALLOWANCE: usize = 500;
-
-/// The search passed a limit.
-pub struct GaveUp;
 
 /// Why work on a hypothesis stops.
 enum Stop {
@@ -44,11 +40,22 @@ enum Stop {
 /// Waiting walkers by cell, nearest cell first.
 type Pools = IndexMap<Cell, Vec<Walker>, FxBuildHasher>;
 
-pub struct Search<'a> {
+/// Tests that expose every faulty component that reaches at most `states` states, unless they take over `max_work`.
+pub fn cover(context: &Context, states: usize, reset_cost: u32, max_work: u64) -> Option<Tree> {
+    let (tree, pools) = (Tree::new(reset_cost), Pools::default());
+    let mut search = Search { context, tree, max_work, work: 0, wasted: 0, pools, pools_are_stale: true };
+    let r = search.branch(Hypothesis::anything(context, states), 0); //DBG
+    eprint!("[m={states} work={}k] ", search.work / 1000); //DBG
+    match r {
+        Ok(()) | Err(Stop::Refuted) => Some(search.tree),
+        Err(Stop::GaveUp) => None,
+    }
+}
+
+struct Search<'a> {
     context: &'a Context,
-    pub tree: Tree,
-    /// How many states were named before the first split on an extra one.
-    pub told_apart: usize,
+    tree: Tree,
+    max_work: u64,
     work: u64,
     /// The part of the work that went into refutations that failed.
     wasted: u64,
@@ -71,37 +78,17 @@ fn answers_of(guesses: &[Guess]) -> Vec<u32> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(context: &'a Context, reset_cost: u32) -> Self {
-        let tree = Tree::new(reset_cost);
-        Self { context, tree, told_apart: 0, work: 0, wasted: 0, pools: Pools::default(), pools_are_stale: true }
-    }
-
-    pub fn cover(&mut self, states: usize) -> Result<(), GaveUp> {
-        let r = self.branch(Hypothesis::anything(self.context, states), 0); //DBG
-        eprint!("m={states} apart={} work={}k branches={} ", self.told_apart, self.work / 1000, BR.swap(0, std::sync::atomic::Ordering::Relaxed)); //DBG
-        match r {
-            Err(Stop::GaveUp) => Err(GaveUp),
-            Ok(()) | Err(Stop::Refuted) => Ok(()),
-        }
-    }
-
     fn branch(&mut self, mut hypothesis: Hypothesis, nesting: usize) -> Result<(), Stop> {
         loop {
             let open = self.narrow(&mut hypothesis)?;
             let (weak, work) = weakness(self.view(&hypothesis, None));
-            let weak = weak.map(|w| match ev("B", 0) { 0 => w.likeliest, 1 => w.first, _ => if open.contains(&w.likeliest.0) { w.likeliest } else { w.first } });
             self.spend(work + hypothesis.cells.len() as u64)?;
             let missing = weak.and_then(|_| self.missing_state(&hypothesis, &open));
-            if missing.is_none() && self.told_apart == 0 {
-                self.told_apart = hypothesis.roles.len();
-            }
             let Some((cell, guess)) = missing.or(weak) else { return Ok(()) };
             if hypothesis.cells[cell].len() == 1 {
                 hypothesis.name_target(self.context, cell);
                 continue;
             }
-            BR.fetch_add(1, std::sync::atomic::Ordering::Relaxed); //DBG
-            if std::env::var("T").is_ok() { eprintln!("{}cell {}.{} {:?} of {} named {} plausible {} work {}k", " ".repeat(nesting), cell / self.context.width(), cell % self.context.width(), (guess.answer, guess.target as i32), hypothesis.cells[cell].len(), hypothesis.roles.len(), hypothesis.is_plausible(self.context, cell, guess), self.work / 1000); } //DBG
             let mut case = hypothesis.clone();
             case.cells[cell].retain(|other| other.same_move(guess));
             case.name_target(self.context, cell);
@@ -131,12 +118,12 @@ impl<'a> Search<'a> {
 
     fn spend(&mut self, work: u64) -> Result<(), Stop> {
         self.work += work;
-        if self.work > *MW.get_or_init(|| ev("MW", 30) * 1_000_000) || self.tree.size() > MAX_STEPS { Err(Stop::GaveUp) } else { Ok(()) }
+        if self.work > self.max_work || self.tree.size() > MAX_STEPS { Err(Stop::GaveUp) } else { Ok(()) }
     }
 
     /// Where the context leaves the adversary much freedom, games are lost, and splitting is the better use of time.
     fn effort(&self, usual: u64) -> u64 {
-        if self.wasted > self.work / 2 + 2 * GAME_EFFORT { usual / ev("DIV", 100) } else { usual }
+        if self.wasted > self.work / 2 + 2 * GAME_EFFORT { usual / 100 } else { usual }
     }
 
     /// Drops guesses until none can be refuted. Returns the open cells that settled ones lead to.
@@ -274,6 +261,3 @@ impl<'a> Search<'a> {
         self.spend(work).map(|()| best)
     }
 }
-static BR: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0); //DBG
-static MW: std::sync::OnceLock<u64> = std::sync::OnceLock::new(); //DBG
-pub fn ev(n: &str, d: u64) -> u64 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) } //DBG

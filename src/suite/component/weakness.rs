@@ -14,17 +14,8 @@ use super::walker::{Fate, Pause, Trail, View, Walker};
 /// More open cells than this within one step may be a livelock.
 const MAX_OPEN_CELLS: u8 = 4;
 
-/// Two of the guesses on a path that may go wrong.
-#[derive(Clone, Copy)]
-pub struct Weakness {
-    pub first: (Cell, Guess),
-    /// The last that a right component would not make or, if there is none, the last of all.
-    pub likeliest: (Cell, Guess),
-    is_plausible: bool,
-}
-
-/// Empty while a path has passed settled cells only.
-type Blame = Option<Weakness>;
+/// The first guess on a path, unless it has passed settled cells only.
+type Blame = Option<(Cell, Guess)>;
 
 struct Search<'a> {
     view: View<'a>,
@@ -34,9 +25,9 @@ struct Search<'a> {
     work: u64,
 }
 
-/// A path that may go wrong, and the work that it took to find out.
+/// The first guess on a path that may go wrong, and the work that it took to find out.
 /// No word that passes only settled cells may expose the hypothesis.
-pub fn weakness(view: View<'_>) -> (Option<Weakness>, u64) {
+pub fn weakness(view: View<'_>) -> (Option<(Cell, Guess)>, u64) {
     let mut search = Search { view, pauses: FxHashSet::default(), waiting: VecDeque::new(), work: 0 };
     let found = search.run().err().map(|blame| blame.expect("only an open cell can be at fault"));
     (found, search.work)
@@ -61,10 +52,7 @@ impl Search<'_> {
             }
             let cell = self.view.cell_of(&walker);
             for &guess in &hypothesis.cells[cell] {
-                let is_plausible = guess.target != UNNAMED && hypothesis.is_plausible(context, cell, guess);
-                let first = blame.map_or((cell, guess), |earlier| earlier.first);
-                let kept = blame.filter(|earlier| is_plausible && !earlier.is_plausible);
-                let blame = kept.or(Some(Weakness { first, likeliest: (cell, guess), is_plausible }));
+                let blame = blame.or(Some((cell, guess)));
                 self.follow(vec![(walker.answered(context, guess.answer, guess.target), open + 1)], blame)?;
             }
         }
