@@ -31,12 +31,17 @@ fn suites() {
                     let spec = Spec::new(Network::new(layout).expect("it is wired"));
                     let (part, part_time) = timed(|| suite_size(&spec, Faults::Component("c1".into()), extra));
                     let (whole, whole_time) = timed(|| suite_size(&spec, Faults::BlackBox, extra));
-                    rows.extend(part.zip(whole).map(|(part, whole)| [part, whole, part / whole, part_time / whole_time]));
+                    rows.extend(
+                        part.zip(whole).map(|(part, whole)| [part, whole, part / whole, part_time / whole_time]),
+                    );
                 }
                 let [part, whole, ratio, time] =
                     [0, 1, 2, 3].map(|at| geometric_mean(&rows.iter().map(|row| row[at]).collect::<Vec<_>>()));
-                let (topology, sizes, failed) = (format!("{topology:?}"), format!("{sizes:?}"), SEEDS - rows.len() as u64);
-                println!("{topology:<9} {sizes:<16} {extra:>5} {failed:>8} {part:>11.0} {whole:>11.0} {ratio:>7.3} {time:>11.1}");
+                let (topology, sizes, failed) =
+                    (format!("{topology:?}"), format!("{sizes:?}"), SEEDS - rows.len() as u64);
+                println!(
+                    "{topology:<9} {sizes:<16} {extra:>5} {failed:>8} {part:>11.0} {whole:>11.0} {ratio:>7.3} {time:>11.1}"
+                );
                 ratios[extra].extend(rows.iter().map(|row| row[2]));
             }
         }
@@ -56,7 +61,11 @@ fn composition() {
             let (table, time) = timed(|| network.tabulate(usize::MAX).expect("it is within the limits"));
             let (states, transitions) = (table.states().len(), table.transition_count());
             let each = time / transitions as f64;
-            println!("{:<9} {states:>9} {transitions:>12} {:>8.2}", format!("{topology:?}"), each / *first.get_or_insert(each));
+            println!(
+                "{:<9} {states:>9} {transitions:>12} {:>8.2}",
+                format!("{topology:?}"),
+                each / *first.get_or_insert(each)
+            );
         }
     }
 }

@@ -7,7 +7,7 @@ use gedanken::format::{self, Conversion, ConvertError};
 use gedanken::model::circuit::CubeTable;
 use gedanken::model::network::{Context, Network};
 use gedanken::model::reduce::{self, Reduced};
-use gedanken::model::{Behaviour, Machine, Spec};
+use gedanken::model::{Builder, Machine, Spec};
 use gedanken::text::{count, list, printable};
 
 use super::{Abort, Ending, Exit, load, note, print_json, tell};
@@ -58,7 +58,9 @@ pub fn run(args: Args) -> Ending {
     match &args.out {
         Some(out) => format::store(&text(&small, out)?, out)?,
         None if args.json => {}
-        None => io::stdout().write_all(text(&small, Path::new(if is_table { "-.kiss2" } else { "-.yaml" }))?.as_bytes())?,
+        None => {
+            io::stdout().write_all(text(&small, Path::new(if is_table { "-.kiss2" } else { "-.yaml" }))?.as_bytes())?
+        }
     }
     if args.json {
         print_json(&summary)?;
@@ -80,9 +82,11 @@ fn text(spec: &Spec, path: &Path) -> Result<String, Abort> {
 
 fn lone(path: &Path, spec: &Spec) -> Result<(Spec, Summary), Abort> {
     let name = spec.behaviour().name().to_owned();
-    let summary = |states_before, states, smallest| Summary { name, states_before, states, smallest, permissible_states: None };
+    let summary =
+        |states_before, states, smallest| Summary { name, states_before, states, smallest, permissible_states: None };
     if let Some(table) = spec.behaviour().downcast::<CubeTable>() {
-        let Reduced { machine, is_smallest } = reduce::reduce_table(table).map_err(|error| Abort::unfolding(path, error))?;
+        let Reduced { machine, is_smallest } =
+            reduce::reduce_table(table).map_err(|error| Abort::unfolding(path, error))?;
         let states = |table: &CubeTable| table.states().iter().filter(|&name| name != CubeTable::UNSPECIFIED).count();
         let summary = summary(states(table), states(&machine), is_smallest);
         return Ok((Spec::new(machine), summary));
@@ -107,7 +111,8 @@ fn component(args: &Args, spec: &Spec, name: &str) -> Result<(Spec, Summary), Ab
     };
     if let Some(out) = &args.permissible {
         let why = if context.has_peek() { "the component's input depends on its output" } else { "it is too large" };
-        let absent = || Abort::new(Exit::Inconclusive, format!("the largest permissible behaviour is not known: {why}"));
+        let absent =
+            || Abort::new(Exit::Inconclusive, format!("the largest permissible behaviour is not known: {why}"));
         format::store(&text(&plain(replacement.permissible.ok_or_else(absent)?), out)?, out)?;
     }
     if !replacement.lost_outputs.is_empty() {
@@ -119,7 +124,7 @@ fn component(args: &Args, spec: &Spec, name: &str) -> Result<(Spec, Summary), Ab
 
 /// A derived machine is a specification of its own, so the caveats of its source are said once and dropped.
 fn plain(machine: Machine) -> Spec {
-    let mut builder = gedanken::model::Builder::copy_of(&machine);
+    let mut builder = Builder::copy_of(&machine);
     builder.signature().caveats.drain(..).for_each(|caveat| note(&caveat));
     builder.build().into()
 }

@@ -120,7 +120,9 @@ fn is_network(source: &Source) -> bool {
 fn mode(source: &Source, document: &Document) -> Result<Mode, InputError> {
     match (document.network.value, &document.queue) {
         (Kind::Synchronous, None) => Ok(Mode::Synchronous),
-        (Kind::Synchronous, Some(queue)) => Err(source.error(queue.span.clone(), "a synchronous network has no queues")),
+        (Kind::Synchronous, Some(queue)) => {
+            Err(source.error(queue.span.clone(), "a synchronous network has no queues"))
+        }
         (Kind::Asynchronous, Some(queue)) if !(1..=MAX_QUEUE).contains(&queue.value) => {
             Err(source.error(queue.span.clone(), format!("a queue holds from 1 to {MAX_QUEUE} messages")))
         }

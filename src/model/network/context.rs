@@ -179,7 +179,8 @@ impl Context {
 
     fn rebuilds_the_whole(&self) -> bool {
         self.whole.transitions().all(|t| {
-            self.replay(t.source, t.input, |_, _| {}) == Some(Step::Done { output: t.output, rest: self.parts(t.target).0 })
+            self.replay(t.source, t.input, |_, _| {})
+                == Some(Step::Done { output: t.output, rest: self.parts(t.target).0 })
         })
     }
 }

@@ -23,10 +23,10 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 pub use context::{Context, ContextError, Step};
-pub use findings::{Finding, Flaw};
 pub(crate) use findings::arrow;
-pub use permissible::Freedom;
+pub use findings::{Finding, Flaw};
 pub use layout::{Component, End, Layout, Mode, Place, Wire, WiringError};
+pub use permissible::Freedom;
 
 use super::{
     Behaviour, Config, InputId, MAX_UNFOLDED_STATES, Machine, ModelError, Origin, OutputId, Spec, StateId, Successor,

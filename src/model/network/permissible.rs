@@ -36,9 +36,10 @@ impl Context {
         }
         let start = self.whole().initial()[0];
         let own = (freedom == Freedom::UnsentWords).then_some(self.parts(start).1);
-        let steps = self.whole().transitions_from(start).map(|t| {
-            (self.enter(self.parts(start).0, t.input), Move { output: t.output, target: t.target })
-        });
+        let steps = self
+            .whole()
+            .transitions_from(start)
+            .map(|t| (self.enter(self.parts(start).0, t.input), Move { output: t.output, target: t.target }));
         let first = self.next_questions(steps.collect(), own, &mut work)?;
         let mut sets: IndexSet<(Set, Option<StateId>), FxBuildHasher> = [(first, own)].into_iter().collect();
         let (mut builder, mut demands) = (self.builder(), Vec::new());
@@ -52,7 +53,9 @@ impl Context {
                 }
                 demands.push((source, input));
                 let choices: Vec<(OutputId, Option<StateId>)> = match own {
-                    Some(state) => vec![component.step(state, input).map(|it| (it.output, Some(self.representative(it.target))))?],
+                    Some(state) => {
+                        vec![component.step(state, input).map(|it| (it.output, Some(self.representative(it.target))))?]
+                    }
                     None => component.outputs().ids().map(|output| (output, None)).collect(),
                 };
                 for (output, own) in choices {
@@ -84,7 +87,9 @@ impl Context {
             match self.is_peek(input) {
                 true => builder.transitions.extend(self.peek_of(state, state)),
                 false => builder.transitions.extend(
-                    component.transitions_on(state, input).map(|t| Transition { target: self.representative(t.target), ..t }),
+                    component
+                        .transitions_on(state, input)
+                        .map(|t| Transition { target: self.representative(t.target), ..t }),
                 ),
             }
         }

@@ -84,7 +84,8 @@ pub(crate) mod tangled {
 
     /// The outer one may send two messages at once.
     pub fn queued(rng: &mut Rng, outer: usize, inner: usize) -> Layout {
-        let rules = [rule(&["a", "b"], &["u", "v", "u & v", "x & v"]), rule(&["p", "q"], &["x", "y", "x", "y", "u & v"])];
+        let rules =
+            [rule(&["a", "b"], &["u", "v", "u & v", "x & v"]), rule(&["p", "q"], &["x", "y", "x", "y", "u & v"])];
         let inner = machine(rng, inner, &[rule(&["u", "v"], &["p", "q"])]);
         let components = vec![Component::new("c0", machine(rng, outer, &rules)), Component::new("c1", inner)];
         Layout::new("queued", Mode::Asynchronous { queue: Some(2) }, components)
@@ -102,7 +103,8 @@ pub(crate) mod tangled {
             outputs: ports.1,
             ..Component::new(name, machine)
         };
-        let outer = with_ports("c0", machine(rng, outer, &[rule(&pairs, &pairs)]), rule(&["x", "back"], &["y", "forth"]));
+        let outer =
+            with_ports("c0", machine(rng, outer, &[rule(&pairs, &pairs)]), rule(&["x", "back"], &["y", "forth"]));
         let inner = with_ports("c1", register.build(), rule(&["forth"], &["back"]));
         Layout::new("feedback", Mode::Synchronous, vec![outer, inner])
     }

@@ -103,8 +103,12 @@ fn the_product_does_what_direct_simulation_does() {
         let parts = |state: StateId| labels.iter().map(|states| states[state.index()]).collect::<Vec<_>>();
         for state in table.states().ids() {
             for input in table.inputs().iter() {
-                let composed = moves(&table, state, input).into_iter().map(|(output, to)| (output.to_owned(), parts(to)));
-                assert_eq!(composed.collect::<BTreeSet<_>>(), simulate(&layout, &parts(state), input).unwrap_or_default());
+                let composed =
+                    moves(&table, state, input).into_iter().map(|(output, to)| (output.to_owned(), parts(to)));
+                assert_eq!(
+                    composed.collect::<BTreeSet<_>>(),
+                    simulate(&layout, &parts(state), input).unwrap_or_default()
+                );
             }
         }
         assert_eq!(unfold(&network, 1000).unwrap().transition_count(), table.transition_count());
@@ -122,7 +126,8 @@ fn the_first_finding_has_a_shortest_trace() {
         let shortest = loop {
             let reactions = layer.iter().flat_map(|states| ["a", "b"].map(|input| simulate(&layout, states, input)));
             let Some(reactions) = reactions.collect::<Option<Vec<_>>>() else { break Some(length) };
-            layer = reactions.into_iter().flatten().map(|(_, next)| next).filter(|it| seen.insert(it.clone())).collect();
+            layer =
+                reactions.into_iter().flatten().map(|(_, next)| next).filter(|it| seen.insert(it.clone())).collect();
             length += 1;
             if layer.is_empty() {
                 break None;
@@ -140,7 +145,8 @@ fn the_first_finding_has_a_shortest_trace() {
 fn a_loop_counts_only_in_a_state_that_closes_it() {
     let ports = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
     let gate = [("00", "0", "shut"), ("01", "0", "shut"), ("10", "0", "open"), ("11", "0", "open")];
-    let rows = gate.iter().flat_map(|&(input, output, to)| [("shut", input, output, to), ("open", input, &input[1..], to)]);
+    let rows =
+        gate.iter().flat_map(|&(input, output, to)| [("shut", input, output, to), ("open", input, &input[1..], to)]);
     let gate = Component::new("gate", Machine::from_rows("gate", rows));
     let not = Component::new("not", Machine::from_rows("not", [("s", "0", "1", "s"), ("s", "1", "0", "s")]));
     let components = vec![

@@ -39,7 +39,12 @@ pub fn replace(network: &Network, context: &Context) -> Replacement {
     keep_inputs(&best, &mut builder);
     let is_synchronous = network.layout().mode == Mode::Synchronous;
     let lost_outputs = if is_synchronous { Vec::new() } else { keep_outputs(component, &mut builder) };
-    Replacement { is_smallest: is_smallest || best.states().len() == 1, machine: builder.build(), permissible, lost_outputs }
+    Replacement {
+        is_smallest: is_smallest || best.states().len() == 1,
+        machine: builder.build(),
+        permissible,
+        lost_outputs,
+    }
 }
 
 fn without_peek(component: &Machine, reduced: &Machine) -> Machine {
@@ -60,7 +65,8 @@ fn fits(network: &Network, context: &Context, candidate: &Machine) -> bool {
 fn keep_inputs(machine: &Machine, builder: &mut Builder) {
     let Some(model) = machine.transitions().next() else { return };
     let is_unused = |&input: &_| machine.states().ids().all(|state| machine.step(state, input).is_none());
-    let added = machine.inputs().ids().filter(is_unused).map(|input| Transition { input, origin: OriginId::NONE, ..model });
+    let added =
+        machine.inputs().ids().filter(is_unused).map(|input| Transition { input, origin: OriginId::NONE, ..model });
     builder.transitions.extend(added);
 }
 

@@ -27,7 +27,10 @@ pub fn reduce_table(table: &CubeTable) -> Result<Reduced<CubeTable>, UnfoldError
     let has_no_choice = minimal.first_choice().is_none();
     if count.saturating_mul(minimal.input_count()) > MAX_CELLS {
         let is_complete = minimal.transition_count() == count as u64 * minimal.input_count() as u64;
-        return Ok(Reduced { is_smallest: is_complete && has_no_choice && !minimal.leaves_outputs_open(), machine: minimal });
+        return Ok(Reduced {
+            is_smallest: is_complete && has_no_choice && !minimal.leaves_outputs_open(),
+            machine: minimal,
+        });
     }
     let mut columns = IndexMap::<Column, Vec<u32>, FxBuildHasher>::default();
     for vector in 0..minimal.input_count() as u32 {
@@ -76,7 +79,12 @@ fn as_machine<'a>(table: &CubeTable, columns: impl Iterator<Item = &'a Column>) 
     (builder.build(), is_exact)
 }
 
-fn rows_of(machine: &Machine, state: StateId, vectors: &[Vec<u32>], (input_bits, output_bits): (usize, usize)) -> Vec<Row> {
+fn rows_of(
+    machine: &Machine,
+    state: StateId,
+    vectors: &[Vec<u32>],
+    (input_bits, output_bits): (usize, usize),
+) -> Vec<Row> {
     let mut alike = IndexMap::<_, Vec<u32>, FxBuildHasher>::default();
     for t in machine.transitions_from(state) {
         alike.entry((t.output, t.target)).or_default().extend(&vectors[t.input.index()]);
@@ -102,7 +110,8 @@ fn covering(vectors: &[u32], bits: usize) -> Vec<Cube> {
         });
     }
     cubes.sort_unstable();
-    let digit = |(value, open): (u32, u32), at: usize| ['0', '1', '-'][((value >> at & 1) + 2 * (open >> at & 1)) as usize];
+    let digit =
+        |(value, open): (u32, u32), at: usize| ['0', '1', '-'][((value >> at & 1) + 2 * (open >> at & 1)) as usize];
     let text = |cube| (0..bits).rev().map(|at| digit(cube, at)).collect::<String>();
     cubes.into_iter().filter_map(|cube| Cube::parse(&text(cube), bits)).collect()
 }

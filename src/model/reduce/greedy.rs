@@ -30,7 +30,8 @@ struct Classes {
 /// For an observable machine with one initial state.
 pub fn merge(spec: &Machine) -> Table {
     let (count, width) = (spec.states().len(), spec.inputs().len());
-    let cells = spec.states().ids().flat_map(|state| spec.inputs().ids().map(move |input| spec.moves(state, input).into()));
+    let cells =
+        spec.states().ids().flat_map(|state| spec.inputs().ids().map(move |input| spec.moves(state, input).into()));
     let mut classes = Classes {
         width,
         cells: cells.collect(),

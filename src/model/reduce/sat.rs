@@ -65,7 +65,8 @@ impl Problem<'_> {
 
         let mut solver = Solver::new(SolverOpts::default(), Decisions((MAX_EFFORT / (size.isqrt() + 1)).into()));
         let fresh = |solver: &mut Solver<_>| Lit::new(solver.new_var_default(), true);
-        let serves: Vec<Vec<Lit>> = spec.states().ids().map(|_| (0..states).map(|_| fresh(&mut solver)).collect()).collect();
+        let serves: Vec<Vec<Lit>> =
+            spec.states().ids().map(|_| (0..states).map(|_| fresh(&mut solver)).collect()).collect();
         let mut clauses = vec![serves[spec.initial()[0].index()].clone()];
         clauses.extend(self.pinned.iter().enumerate().map(|(server, state)| vec![serves[state.index()][server]]));
         let mut cells: Vec<Choices> = (0..states * spec.inputs().len()).map(|_| Choices::default()).collect();
@@ -96,7 +97,10 @@ impl Problem<'_> {
         }
         for cell in &cells {
             let outputs: Vec<Lit> = cell.outputs.values().copied().collect();
-            clauses.extend((0..outputs.len()).flat_map(|at| outputs[..at].iter().map(|&it| vec![!it, !outputs[at]]).collect::<Vec<_>>()));
+            clauses.extend(
+                (0..outputs.len())
+                    .flat_map(|at| outputs[..at].iter().map(|&it| vec![!it, !outputs[at]]).collect::<Vec<_>>()),
+            );
         }
         for mut clause in clauses {
             solver.add_clause_reuse(&mut clause);

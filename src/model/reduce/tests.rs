@@ -18,7 +18,8 @@ fn all_machines(like: &Machine, states: usize) -> impl Iterator<Item = Machine> 
     let moves = outputs * states;
     (0..moves.pow((states * width) as u32)).map(move |code| {
         let at = |cell: usize| code / moves.pow(cell as u32) % moves;
-        let next = |cell| Some(Move { output: OutputId::new(at(cell) % outputs), target: StateId::new(at(cell) / outputs) });
+        let next =
+            |cell| Some(Move { output: OutputId::new(at(cell) % outputs), target: StateId::new(at(cell) / outputs) });
         machine_of(like, &(0..states).map(|state| (state * width..(state + 1) * width).map(next).collect()).collect())
     })
 }
@@ -51,7 +52,8 @@ fn a_table_with_open_bits_gets_as_small_as_its_expansion() {
         for (&source, input) in ids.iter().flat_map(|id| ["0-", "10", "11"].map(|input| (id, input))) {
             let output: String = (0..2).map(|_| rng.choice(['0', '1', '-', '-']).unwrap()).collect();
             let [input, output] = [input, &output].map(|text| Cube::parse(text, 2).unwrap());
-            let row = Row { input, source: Some(source), target: rng.choice(ids.clone()), output, origin: OriginId::NONE };
+            let row =
+                Row { input, source: Some(source), target: rng.choice(ids.clone()), output, origin: OriginId::NONE };
             rows.extend((rng.u8(..5) > 0).then_some(row));
         }
         let table = CubeTable::new("table", (2, 2), (states, ids[0]), rows, Vec::new()).unwrap();
@@ -73,7 +75,8 @@ fn a_replacement_leaves_the_network_as_it_was_and_no_smaller_one_does() {
         let spec = Spec::new(Network::new(layout.clone()).unwrap());
         let Ok(context) = Context::new(&spec, "c1") else { continue };
         let around = |machine: Machine| Network::new(layout.replacing(1, machine)).unwrap().tabulate(10_000).unwrap();
-        let Replacement { machine, is_smallest, permissible, .. } = replace(spec.behaviour().downcast().unwrap(), &context);
+        let Replacement { machine, is_smallest, permissible, .. } =
+            replace(spec.behaviour().downcast().unwrap(), &context);
         let (states, whole, replaced) = (machine.states().len(), context.whole(), around(machine));
         assert!(conforms(&replaced, whole), "round {round}");
         assert!(!whole.is_complete() || equivalence(&replaced, whole, DEFAULT_LIMIT) == Ok(None), "round {round}");

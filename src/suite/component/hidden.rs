@@ -44,7 +44,8 @@ pub fn notes(context: &Context, name: &str, tree: &mut Tree) -> Vec<String> {
     let kinds = [("never uses", unused), ("hides a wrong output in", outputs), ("hides a wrong target in", targets)];
     let notes: Vec<String> = (kinds.into_iter().filter(|(_, found)| !found.is_empty()))
         .map(|(verb, found)| {
-            let (count, more) = (text::count(found.len(), "transition"), if found.len() > MAX_NAMED { ", ..." } else { "" });
+            let (count, more) =
+                (text::count(found.len(), "transition"), if found.len() > MAX_NAMED { ", ..." } else { "" });
             format!("The context {verb} {count} of `{name}`: {}{more}.", found[..found.len().min(MAX_NAMED)].join(", "))
         })
         .collect();

@@ -50,7 +50,8 @@ impl Hypothesis {
     /// The component as specified, with its own numbering. Cells that it leaves undefined have no move.
     pub fn specified(context: &Context) -> Self {
         let states = context.component().states().ids();
-        let cells = states.clone().flat_map(|state| (0..context.width()).map(move |input| (state, InputId::new(input))));
+        let cells =
+            states.clone().flat_map(|state| (0..context.width()).map(move |input| (state, InputId::new(input))));
         let moves = cells.map(|(state, input)| context.specified(state, input));
         let cells = moves.map(|next| next.map(|(answer, target)| Guess::new(answer, target.0)).into_iter().collect());
         Self { cells: cells.collect(), roles: states.map(Some).collect(), spare: 0 }
@@ -88,7 +89,8 @@ impl Hypothesis {
         self.roles.push(role);
         self.spare -= 1;
         for input in (0..context.width()).map(InputId::new) {
-            let targets: Vec<u32> = if context.is_peek(input) { vec![state] } else { (0..=state).chain([UNNAMED]).collect() };
+            let targets: Vec<u32> =
+                if context.is_peek(input) { vec![state] } else { (0..=state).chain([UNNAMED]).collect() };
             let answers = 0..context.answer_count(input);
             self.cells.push(answers.flat_map(|answer| targets.iter().map(move |&to| Guess::new(answer, to))).collect());
         }

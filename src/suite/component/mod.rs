@@ -108,7 +108,9 @@ fn end_aloud(whole: &Machine, test: &mut Vec<InputId>) {
 
 fn guarantee(network: &Network, context: &Context, component: &str, states: usize) -> Guarantee {
     let states = text::count(states, "state");
-    let claim = format!("Any network that answered like this conforms, if its `{component}` is deterministic and reaches at most {states}.");
+    let claim = format!(
+        "Any network that answered like this conforms, if its `{component}` is deterministic and reaches at most {states}."
+    );
     let mode = network.layout().mode;
     let is_synchronous = mode == Mode::Synchronous;
     let assumptions = [
@@ -116,9 +118,19 @@ fn guarantee(network: &Network, context: &Context, component: &str, states: usiz
         (true, Guarantee::RESET_WORKS.to_owned()),
         (true, format!("`{component}` gives the others no output that its specification lacks")),
         (context.has_peek(), format!("the registered outputs of `{component}` depend on its state alone")),
-        (matches!(mode, Mode::Asynchronous { queue: Some(_) }), "messages are handled in the order in which they were sent".to_owned()),
-        (context.can_hang() && is_synchronous, "a value that a component does not define makes that step's output wrong".to_owned()),
-        (context.can_hang() && !is_synchronous, "after a livelock, an overflow or an unexpected message, the network is silent until it is reset".to_owned()),
+        (
+            matches!(mode, Mode::Asynchronous { queue: Some(_) }),
+            "messages are handled in the order in which they were sent".to_owned(),
+        ),
+        (
+            context.can_hang() && is_synchronous,
+            "a value that a component does not define makes that step's output wrong".to_owned(),
+        ),
+        (
+            context.can_hang() && !is_synchronous,
+            "after a livelock, an overflow or an unexpected message, the network is silent until it is reset"
+                .to_owned(),
+        ),
     ];
     let assumptions = assumptions.into_iter().filter_map(|(holds, text)| holds.then_some(text)).collect();
     Guarantee { assumptions, ..Guarantee::claiming(claim) }

@@ -44,9 +44,7 @@ type Pools = IndexMap<Cell, Vec<Walker>, FxBuildHasher>;
 pub fn cover(context: &Context, states: usize, reset_cost: u32, max_work: u64) -> Option<Tree> {
     let (tree, pools) = (Tree::new(reset_cost), Pools::default());
     let mut search = Search { context, tree, max_work, work: 0, wasted: 0, pools, pools_are_stale: true };
-    let r = search.branch(Hypothesis::anything(context, states), 0); //DBG
-    eprint!("[m={states} work={}k] ", search.work / 1000); //DBG
-    match r {
+    match search.branch(Hypothesis::anything(context, states), 0) {
         Ok(()) | Err(Stop::Refuted) => Some(search.tree),
         Err(Stop::GaveUp) => None,
     }

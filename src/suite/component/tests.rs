@@ -33,7 +33,8 @@ impl Case {
         let (context, start) = (&self.context, self.context.whole().initial()[0]);
         self.tests.iter().all(|test| {
             let end = test.iter().try_fold((start, (context.parts(start).0, 0)), |(right, faulty), &input| {
-                let (expected, (output, next)) = (context.whole().step(right, input)?, react(context, cells, faulty, input)?);
+                let (expected, (output, next)) =
+                    (context.whole().step(right, input)?, react(context, cells, faulty, input)?);
                 (output == expected.output).then_some((expected.target, next))
             });
             end.is_some()
@@ -156,18 +157,34 @@ fn pair(outer: &[(&str, &str, &str, &str)], inner: &[(&str, &str, &str, &str)]) 
 
 #[test]
 fn the_notes_name_what_the_context_hides() {
-    let outer = [("s", "a", "u", "s"), ("s", "p", "x", "s"), ("s", "q", "x", "s"), ("s", "r", "y", "s"), ("idle", "a", "v", "s")];
-    let inner = [("one", "u", "p", "two"), ("two", "u", "r", "one"), ("one", "v", "q", "one"), ("two", "v", "q", "two")];
+    let outer = [
+        ("s", "a", "u", "s"),
+        ("s", "p", "x", "s"),
+        ("s", "q", "x", "s"),
+        ("s", "r", "y", "s"),
+        ("idle", "a", "v", "s"),
+    ];
+    let inner =
+        [("one", "u", "p", "two"), ("two", "u", "r", "one"), ("one", "v", "q", "one"), ("two", "v", "q", "two")];
     let notes = Case::new(pair(&outer, &inner), Bound::Extra(0)).unwrap().earned.notes;
-    assert_eq!(notes, [
-        "The context never uses 2 transitions of `c1`: `one -v/q-> one`, `two -v/q-> two`.",
-        "The context hides a wrong output in 1 transition of `c1`: `one -u/p-> two`."
-    ]);
+    assert_eq!(
+        notes,
+        [
+            "The context never uses 2 transitions of `c1`: `one -v/q-> one`, `two -v/q-> two`.",
+            "The context hides a wrong output in 1 transition of `c1`: `one -u/p-> two`."
+        ]
+    );
 }
 
 #[test]
 fn a_test_goes_on_until_a_livelock_would_show() {
-    let outer = [("s", "a", "u", "s"), ("s", "p", "quiet", "s"), ("s", "q", "u", "s"), ("s", "b", "x", "s"), ("idle", "a", "v", "s")];
+    let outer = [
+        ("s", "a", "u", "s"),
+        ("s", "p", "quiet", "s"),
+        ("s", "q", "u", "s"),
+        ("s", "b", "x", "s"),
+        ("idle", "a", "v", "s"),
+    ];
     let case = Case::new(pair(&outer, &[("one", "u", "p", "one"), ("one", "v", "q", "one")]), Bound::Extra(0)).unwrap();
     let inputs = case.context.whole().inputs();
     assert_eq!(case.tests, [["a", "b"].map(|name| inputs.find(name).unwrap())]);

@@ -91,7 +91,13 @@ impl Pause {
     /// The walker that `input` sets off, unless the right network leaves that undefined.
     pub fn send(self, context: &Context, input: InputId, trail: Trail) -> Option<Walker> {
         let right = context.whole().step(self.right, input)?;
-        Some(Walker { step: context.enter(self.rest, input), state: self.state, right, role: self.role(context), trail })
+        Some(Walker {
+            step: context.enter(self.rest, input),
+            state: self.state,
+            right,
+            role: self.role(context),
+            trail,
+        })
     }
 }
 
