@@ -8,12 +8,14 @@ mod device;
 mod exit;
 mod faults;
 mod identify;
+mod init;
 mod merge;
 mod replay;
 mod reports;
 mod run;
 mod schema;
 mod score;
+mod send;
 mod simplify;
 mod simulate;
 mod suite;
@@ -46,6 +48,8 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Run(Box<run::Args>),
+    Init(init::Args),
+    Send(Box<send::Args>),
     Check(check::Args),
     Simulate(simulate::Args),
     Suite(suite::Args),
@@ -68,6 +72,8 @@ pub fn main() -> ExitCode {
 
     let ending = match cli.command {
         Command::Run(args) => run::run(*args),
+        Command::Init(args) => init::run(args),
+        Command::Send(args) => send::run(*args),
         Command::Check(args) => check::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Suite(args) => suite::run(args),
