@@ -59,8 +59,8 @@ impl Reach {
         let (named, least) = (matches!(self.bound, Bound::MaxStates(_)), asked.saturating_sub(self.nominal));
         if size >= asked {
             // States of a partial machine that no word tells apart may be one state of the device.
-            if !hypothesis.is_complete() {
-                return Ok((suite(Bound::MaxStates(asked)).map_err(gave_up)?, Shortfall::default()));
+            if !hypothesis.is_complete() && let Ok(planned) = suite(Bound::MaxStates(asked)) {
+                return Ok((planned, Shortfall::default()));
             }
             let note = (size > asked).then(|| {
                 format!("The device has more than the {} assumed, so the bound was raised.", count(asked, "state"))

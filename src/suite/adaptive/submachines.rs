@@ -138,7 +138,7 @@ impl Submachines {
             let (input, output) = (*input, *output);
             let fits = |next: &Move| may_give(next, output) && later.binary_search(&next.target).is_ok();
             let leads_on = |&state: &StateId| reaches(self.moves(state, input), output, &later);
- let kept: Vec<_> = before.iter().copied().filter(leads_on).collect();
+            let kept: Vec<_> = before.iter().copied().filter(leads_on).collect();
             let unchanged = kept.len() == before.len();
             match kept[..] {
                 [] => return Err(Misfit),
