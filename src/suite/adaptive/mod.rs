@@ -67,7 +67,8 @@ pub fn strategy(spec: Arc<Machine>, options: Options) -> Result<Box<dyn Strategy
         Some(repeat) => Some((Questions::of(&spec)?, repeat)),
         None => None,
     };
-    let (rescued, rescue_cost) = (spec.clone(), reset_cost);
+    let (rescued, estimated) = (spec.clone(), spec.clone());
+    let estimate = move || steady::estimate(&estimated, Reach::new(&estimated, bound), reset_cost.filter(|_| repeat.is_none())?);
     let script = Script::new(move |link| async move {
         let tested = match (questions, reset_cost) {
             (Some((questions, repeat)), _) => repetition::test(&link, questions, bound, repeat, relation).await,
@@ -89,11 +90,11 @@ pub fn strategy(spec: Arc<Machine>, options: Options) -> Result<Box<dyn Strategy
         }
         wander(spec, reset_cost).map_or(Sequel::None, sequel)
     });
-    Ok(Box::new(script.rescued_by(move || wander(rescued, Some(rescue_cost?)))))
+    Ok(Box::new(script.estimated_by(estimate).rescued_by(move || wander(rescued, Some(reset_cost?)).ok())))
 }
 
 /// A walk, for a device of which nothing can be proven any more.
-pub(crate) fn wander(spec: Arc<Machine>, reset_cost: Option<u32>) -> Option<Box<dyn Strategy>> {
+pub(crate) fn wander(spec: Arc<Machine>, reset_cost: Option<u32>) -> Result<Box<dyn Strategy>, PlanError> {
     let steps = Some(WALK_STEPS_PER_TRANSITION * (spec.transition_count() as u64).max(100));
-    walk::strategy(spec, walk::Options { seed: 1, steps, reset_cost }).ok()
+    walk::strategy(spec, walk::Options { seed: 1, steps, reset_cost })
 }

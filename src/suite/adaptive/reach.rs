@@ -47,6 +47,11 @@ impl Reach {
         }
     }
 
+    /// The extra states that were asked for.
+    pub fn extra(self) -> usize {
+        self.asked().saturating_sub(self.nominal)
+    }
+
     /// Plans for a minimal deterministic `hypothesis`.
     pub fn plan(
         self,
@@ -56,7 +61,7 @@ impl Reach {
         let (size, asked) = (hypothesis.states().len(), self.asked());
         let gave_up =
             |error| Stop::GaveUp(format!("No complete suite could be planned for the device's choices: {error}."));
-        let (named, least) = (matches!(self.bound, Bound::MaxStates(_)), asked.saturating_sub(self.nominal));
+        let (named, least) = (matches!(self.bound, Bound::MaxStates(_)), self.extra());
         if size >= asked {
             // States of a partial machine that no word tells apart may be one state of the device.
             if !hypothesis.is_complete() && let Ok(planned) = suite(Bound::MaxStates(asked)) {

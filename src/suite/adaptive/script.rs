@@ -78,6 +78,7 @@ pub(crate) enum Sequel {
     Searching(Box<dyn Strategy>),
 }
 
+type Estimate = Box<dyn Fn() -> Option<f64> + Send>;
 type Rescue = Box<dyn FnOnce() -> Option<Box<dyn Strategy>> + Send>;
 
 pub(crate) struct Script {
@@ -87,6 +88,7 @@ pub(crate) struct Script {
     sequel: Sequel,
     rescue: Option<Rescue>,
     owes_reset: bool,
+    estimate: Option<Estimate>,
 }
 
 impl Script {
@@ -94,20 +96,24 @@ impl Script {
     pub fn new<F: Future<Output = Sequel> + Send + 'static>(code: impl FnOnce(Link) -> F) -> Self {
         let link = Link::default();
         let code = Box::pin(code(link.clone()));
-        Self { link, code: Some(code), begun: false, sequel: Sequel::None, rescue: None, owes_reset: false }
+        Self { link, code: Some(code), begun: false, sequel: Sequel::None, rescue: None, owes_reset: false, estimate: None }
     }
 
     /// Just `strategy`, with a note on its guarantee.
     pub fn noting(note: &str, strategy: Box<dyn Strategy>) -> Self {
         let link = Link::default();
         link.note(note);
-        Self { link, code: None, begun: true, sequel: Sequel::Claiming(strategy), rescue: None, owes_reset: false }
+        Self { link, code: None, begun: true, sequel: Sequel::Claiming(strategy), rescue: None, owes_reset: false, estimate: None }
     }
 
     /// A wrong answer ends the script. The strategy that `rescue` makes then looks for more, after a reset.
     pub fn rescued_by(mut self, rescue: impl FnOnce() -> Option<Box<dyn Strategy>> + Send + 'static) -> Self {
         self.rescue = Some(Box::new(rescue));
         self
+    }
+
+    pub fn estimated_by(self, estimate: impl Fn() -> Option<f64> + Send + 'static) -> Self {
+        Self { estimate: Some(Box::new(estimate)), ..self }
     }
 
     fn successor(&mut self) -> Option<&mut Box<dyn Strategy>> {
@@ -171,7 +177,9 @@ impl Strategy for Script {
     }
 
     fn estimate(&self) -> Option<f64> {
-        let Sequel::Claiming(strategy) = &self.sequel else { return None };
-        strategy.estimate()
+        match &self.sequel {
+            Sequel::Claiming(strategy) => strategy.estimate(),
+            _ => self.estimate.as_ref()?(),
+        }
     }
 }

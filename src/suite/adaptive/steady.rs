@@ -14,7 +14,7 @@ use super::record::{ROOT, Record};
 use super::script::Link;
 use super::survey::Survey;
 use super::teacher::{Stop, Teacher, inputs_of, learn, prove, surprises};
-use crate::model::{InputId, Machine, OutputId, StateId, Trace};
+use crate::model::{Builder, InputId, Machine, OutputId, StateId, Trace};
 use crate::strategy::{Action, Guarantee, Strategy};
 use crate::suite::complete::{self, Method};
 use crate::suite::{Bound, PlanError};
@@ -49,6 +49,15 @@ pub(super) async fn test(link: &Link, spec: &Arc<Machine>, reach: Reach, reset_c
     let learned = learn(link, &mut device, spec, reach).await;
     device.list_choices();
     learned.map(drop)
+}
+
+/// Roughly the steps for a device that takes the first move of each cell.
+pub(super) fn estimate(spec: &Machine, reach: Reach, reset_cost: u32) -> Option<f64> {
+    let mut builder = Builder::copy_of(spec);
+    builder.initial.truncate(1);
+    builder.transitions.dedup_by_key(|t| (t.source, t.input));
+    let options = complete::Options { bound: Bound::Extra(reach.extra()), reset_cost, method: Method::Shortest };
+    complete::strategy(Arc::new(builder.build()), options).ok()?.estimate()
 }
 
 struct Steady {

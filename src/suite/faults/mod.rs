@@ -1,6 +1,7 @@
 //! Suites for fault models narrower than the black box.
 
 mod candidates;
+mod models;
 mod mutation;
 mod outputs;
 mod postman;
@@ -10,16 +11,13 @@ mod tests;
 
 use std::sync::Arc;
 
-use mutation::Mutation;
+use models::Mutation;
 
 use super::PlanError;
 use super::adaptive::beliefs::Word;
 use crate::model::Machine;
 use crate::strategy::{Guarantee, Oracle, Preset, Strategy, list_tests};
 use crate::text::list;
-
-/// The most wrong targets that suspect transitions may have in all.
-const MAX_SUSPECT_MOVES: usize = 20_000_000;
 
 #[derive(Clone, Debug)]
 pub enum FaultModel {

@@ -5,135 +5,19 @@
 //! answers, a shortest word exposes it, and the search repeats until there is none. If that is too hard, the
 //! black-box suite for the mutation machine's number of states takes over, which covers every submachine too.
 
-use std::sync::Arc;
-
+use super::models::Mutation;
 use super::sat::{self, Outcome};
-use crate::model::{Builder, Machine, Move, OriginId, Paths, StateId, Transition};
+use crate::model::{StateId, Trace};
 use crate::strategy::{Action, Guarantee, Oracle, Strategy};
 use crate::suite::adaptive::beliefs::Beliefs;
 use crate::suite::adaptive::script::{Link, Script, Sequel};
-use crate::suite::adaptive::submachines::{ANY_OUTPUT, Misfit, Submachines};
+use crate::suite::adaptive::submachines::{Misfit, Submachines};
 use crate::suite::adaptive::survey::Survey;
 use crate::suite::adaptive::{self, Relation, wander};
 use crate::suite::complete::{self, Method};
 use crate::suite::{Bound, PlanError, sequence};
-use crate::text::count;
-
-/// The clauses and solver steps that one run may spend: a few seconds.
-const SAT_WORK: u64 = 20_000_000;
-
-/// A specification, and the machine whose submachines are the possible devices.
-#[derive(Clone)]
-pub(super) struct Mutation {
-    spec: Arc<Machine>,
-    /// Under the specification's ids. An undefined cell may do anything, and an output may be [`ANY_OUTPUT`].
-    machine: Arc<Machine>,
-    /// The devices, as the subject of the claim.
-    subject: &'static str,
-    assumption: String,
-}
 
 impl Mutation {
-    pub fn given(spec: Arc<Machine>, machine: &Machine) -> Result<Self, PlanError> {
-        super::require_same_inputs(&spec, machine, "the mutation machine")?;
-        let machine = machine.in_terms_of(&spec);
-        let mut work = SAT_WORK;
-        if !contains_by_name(&machine, &spec) && sat::conforming(&machine, &spec, &mut work) == Outcome::Impossible {
-            return Err(PlanError::Invalid(
-                "the mutation machine contains no machine that conforms; it must hold the right transitions as well \
-                 as the suspected ones"
-                    .into(),
-            ));
-        }
-        let assumption = "the device is deterministic, and has only transitions of the mutation machine".into();
-        Ok(Self { spec, machine: Arc::new(machine), subject: "Any submachine of the mutation machine", assumption })
-    }
-
-    pub fn of_outputs(spec: Arc<Machine>) -> Self {
-        let mut builder = Builder::copy_of(&spec);
-        builder.transitions.iter_mut().for_each(|transition| transition.output = ANY_OUTPUT);
-        let assumption = "every transition leads to the state that the specification says".into();
-        Self {
-            spec,
-            machine: Arc::new(builder.build()),
-            subject: "Any device with faults only in its outputs",
-            assumption,
-        }
-    }
-
-    pub fn of_suspects(spec: Arc<Machine>) -> Result<Self, PlanError> {
-        let (mut builder, mut suspects) = (Builder::copy_of(&spec), 0usize);
-        builder.transitions.clear();
-        for written in spec.transitions() {
-            let suspect = spec.origin(written.origin).map(|origin| origin.suspect).unwrap_or_default();
-            suspects += usize::from(suspect.output || suspect.target);
-            let kept = Transition { output: if suspect.output { ANY_OUTPUT } else { written.output }, ..written };
-            let targets =
-                if suspect.target { 0..spec.states().len() } else { kept.target.index()..kept.target.index() + 1 };
-            if builder.transitions.len() + targets.len() > spec.transition_count() + super::MAX_SUSPECT_MOVES {
-                return Err(PlanError::Invalid("too many targets are suspect; test without `--faults`".into()));
-            }
-            builder.transitions.extend(targets.map(|target| Transition { target: StateId::new(target), ..kept }));
-        }
-        if suspects == 0 {
-            return Err(PlanError::Invalid(
-                "no transition is marked as suspect; add `suspect: output`, `target` or `both` to those in doubt"
-                    .into(),
-            ));
-        }
-        let assumption = format!(
-            "the device is deterministic, has the specification's states, and is right outside the {}",
-            count(suspects, "suspect transition")
-        );
-        Ok(Self {
-            spec,
-            machine: Arc::new(builder.build()),
-            subject: "Any device with faults only where suspected",
-            assumption,
-        })
-    }
-
-    /// States are matched by name. Those that only `old` has may linger in the device.
-    pub fn of_changes(spec: Arc<Machine>, old: &Machine) -> Result<Self, PlanError> {
-        let old = old.in_terms_of(&spec).reachable();
-        let mut builder = Builder::copy_of(&spec);
-        *builder.signature() = (**old.signature()).clone();
-        builder.signature().inputs = spec.inputs().clone();
-        if old.states().iter().all(|name| spec.states().find(name).is_none()) {
-            return Err(PlanError::Invalid("the old specification has no state name in common with this one".into()));
-        }
-        let renamed: Vec<StateId> = old.states().iter().map(|name| builder.states.intern(name)).collect();
-        builder.initial.extend(old.initial().iter().map(|state| renamed[state.index()]));
-        builder.transitions.clear();
-        let mut unchanged = 0;
-        for (state, &source) in old.states().ids().zip(&renamed) {
-            let removed = source.index() >= spec.states().len();
-            for input in spec.inputs().ids() {
-                let rename = |next: &Move| Move { target: renamed[next.target.index()], ..*next };
-                let mut moves: Vec<Move> = old.moves(state, input).iter().map(rename).collect();
-                moves.sort_unstable();
-                if removed || moves == spec.moves(source, input) {
-                    unchanged += if removed { 0 } else { moves.len() };
-                    let keep =
-                        |Move { output, target }| Transition { source, input, output, target, origin: OriginId::NONE };
-                    builder.transitions.extend(moves.into_iter().map(keep));
-                }
-            }
-        }
-        let assumption = format!(
-            "the device is deterministic, has no states but those of the two specifications, and is still right in \
-             the {} that did not change, of {}",
-            count(unchanged, "transition"),
-            spec.transition_count()
-        );
-        Ok(Self {
-            spec,
-            machine: Arc::new(builder.build()),
-            subject: "Any device with faults only in what changed",
-            assumption,
-        })
-    }
-
     fn black_box(&self, bound: Bound, reset_cost: Option<u32>) -> Result<Box<dyn Strategy>, PlanError> {
         let spec = self.spec.clone();
         match reset_cost {
@@ -154,25 +38,13 @@ impl Mutation {
     }
 }
 
-/// Whether states of the same names share a move wherever the specification has one: the usual way to write it.
-fn contains_by_name(machine: &Machine, spec: &Machine) -> bool {
-    let namesake = |state| machine.states().find(spec.states().name(state));
-    let holds = |t: Transition| {
-        let wanted = namesake(t.target).map(|target| Move { output: t.output, target });
-        namesake(t.source).zip(wanted).is_some_and(|(source, wanted)| machine.moves(source, t.input).contains(&wanted))
-    };
-    let covered = |state, input| spec.moves(state, input).is_empty() || spec.transitions_on(state, input).any(holds);
-    spec.initial().iter().filter_map(|&state| namesake(state)).any(|state| machine.initial().contains(&state))
-        && Paths::from(spec, spec.initial()).reached().iter().all(|&s| spec.inputs().ids().all(|x| covered(s, x)))
-}
-
 const TOO_WIDE: &str = "The fault model leaves too much open for a suite of its own, so the black-box suite was used.";
 
 pub(super) fn strategy(model: Mutation, reset_cost: Option<u32>) -> Result<Box<dyn Strategy>, PlanError> {
     let spec = model.spec.clone();
     if reset_cost.is_none() || !spec.is_deterministic() {
         let script = Script::new(move |link| run(link, model, reset_cost));
-        return Ok(Box::new(script.rescued_by(move || wander(spec, Some(reset_cost?)))));
+        return Ok(Box::new(script.rescued_by(move || wander(spec, Some(reset_cost?)).ok())));
     }
     let rehearsed = model.clone();
     let script = Script::new(move |link| async move {
@@ -199,13 +71,16 @@ pub(super) fn strategy(model: Mutation, reset_cost: Option<u32>) -> Result<Box<d
 
 enum Setback {
     Misfit,
+    /// The device answered one history in two ways.
+    Wavered,
     TooHard,
 }
 
-impl From<Misfit> for Setback {
-    fn from(_: Misfit) -> Self {
-        Self::Misfit
-    }
+/// Sorting puts two answers to one history side by side.
+fn wavers(mut traces: Vec<Trace>) -> bool {
+    traces.sort_unstable();
+    let parting = |pair: &[Trace]| pair[0].iter().zip(&pair[1]).find(|(a, b)| a != b).is_some_and(|(a, b)| a.0 == b.0);
+    traces.windows(2).any(parting)
 }
 
 /// Tests a live device, and falls back on the black box where the model does not serve.
@@ -213,6 +88,10 @@ pub(super) async fn run(link: Link, model: Mutation, reset_cost: Option<u32>) ->
     let (note, fallback) = match check(&link, &model, reset_cost).await {
         Ok(()) => return Sequel::None,
         Err(Setback::TooHard) => (TOO_WIDE, model.all_of_its_size(reset_cost)),
+        Err(Setback::Wavered) => (
+            "The device is not deterministic, so it is outside the fault model, and nothing is proven.",
+            wander(model.spec.clone(), reset_cost),
+        ),
         Err(Setback::Misfit) => (
             "The device gave allowed answers that the fault model rules out, so the black-box suite was used.",
             model.black_box(Bound::Extra(reset_cost.is_some().into()), reset_cost),
@@ -232,14 +111,10 @@ async fn check(link: &Link, model: &Mutation, reset_cost: Option<u32>) -> Result
     let anywhere = reset_cost.is_none() && start.len() == spec.states().len();
     let starts: Vec<StateId> = if anywhere { machine.states().ids().collect() } else { machine.initial().to_vec() };
     let mut survey = Survey::new(link.clone(), (machine, &starts), (spec, &start), reset_cost);
-    let mut work = SAT_WORK;
-    loop {
-        survey.narrow().await?;
-        match sat::faulty(&mut survey, reset_cost.is_some(), &mut work) {
-            Outcome::Found(faulty) => expose(&mut survey, faulty, reset_cost).await?,
-            Outcome::Impossible => break,
-            Outcome::GaveUp => return Err(Setback::TooHard),
-        }
+    match exhaust(&mut survey, reset_cost).await {
+        Ok(true) => {}
+        Ok(false) => return Err(Setback::TooHard),
+        Err(Misfit) => return Err(if wavers(survey.traces) { Setback::Wavered } else { Setback::Misfit }),
     }
     let verdict = if reset_cost.is_some() { "conforms" } else { "conforms from here on" };
     let mut earned = Guarantee::claiming(format!("{} that answered like this {verdict}.", model.subject));
@@ -253,6 +128,19 @@ async fn check(link: &Link, model: &Mutation, reset_cost: Option<u32>) -> Result
     }
     link.claim(earned);
     Ok(())
+}
+
+/// Tests until no faulty submachine fits the answers. False if the solver gives up.
+async fn exhaust(survey: &mut Survey, reset_cost: Option<u32>) -> Result<bool, Misfit> {
+    let mut work = sat::WORK;
+    loop {
+        survey.narrow().await?;
+        match sat::faulty(survey, reset_cost.is_some(), &mut work) {
+            Outcome::Found(faulty) => expose(survey, faulty, reset_cost).await?,
+            Outcome::Impossible => return Ok(true),
+            Outcome::GaveUp => return Ok(false),
+        }
+    }
 }
 
 /// Sends a shortest word that `faulty` gets wrong, up to the first answer that it does not give.

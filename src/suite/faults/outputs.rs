@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::mutation::{self, Mutation};
-use super::postman;
+use super::models::Mutation;
+use super::{mutation, postman};
 use crate::experiment::{Kind, Search, TestCase};
 use crate::model::{Builder, Components, InputId, Machine, OutputId, StateId};
 use crate::strategy::{Action, Guarantee, Preset, Strategy};
@@ -38,7 +38,7 @@ pub(super) fn strategy(spec: Arc<Machine>, reset_cost: Option<u32>) -> Box<dyn S
         tour.run().await;
         Sequel::None
     });
-    Box::new(script.rescued_by(move || wander(rescued, Some(reset_cost?))))
+    Box::new(script.rescued_by(move || wander(rescued, Some(reset_cost?)).ok()))
 }
 
 fn guarantee(verdict: &str) -> Guarantee {

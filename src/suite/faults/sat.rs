@@ -17,6 +17,8 @@ use crate::suite::adaptive::beliefs::{Belief, Beliefs};
 use crate::suite::adaptive::submachines::{ANY_OUTPUT, Submachines, may_give};
 use crate::suite::adaptive::survey::Survey;
 
+/// The clauses and solver steps that one run may spend: a few seconds.
+pub(super) const WORK: u64 = 20_000_000;
 /// The most edges of a product, or clauses of a formula.
 const MAX_SIZE: usize = 3_000_000;
 /// A decision of the solver takes about as long as adding this many clauses.
