@@ -30,7 +30,9 @@ const DAYS_OF_STEPS: f64 = 2e9;
 pub fn run(args: Args) -> Ending {
     let start = if args.no_reset { Start::Initial } else { Start::Reset { cost: args.faults.reset_cost.unwrap_or(1) } };
     let request = Request { start, ..args.faults.request()? };
-    let planned = suite::plan(&load(&args.spec)?, &request);
+    let spec = load(&args.spec)?;
+    let planned =
+        suite::open_outputs::plan(&spec, &request).transpose().unwrap_or_else(|| suite::plan(&spec, &request));
     let mut planned = planned.map_err(|error| Abort::planning(&args.spec, error))?;
     if let Some(steps) = planned.strategy.estimate().filter(|steps| *steps > DAYS_OF_STEPS) {
         note(&format!("this suite has about {steps:.1e} steps, and would take days to run"));

@@ -5,6 +5,7 @@ pub mod complete;
 pub mod component;
 pub mod diagnosis;
 pub mod faults;
+pub mod open_outputs;
 pub mod replay;
 mod request;
 pub mod score;
