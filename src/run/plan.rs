@@ -74,7 +74,9 @@ pub struct Deviation {
     /// The output that the specification asks for; `*` matches any text. Any output if left out.
     pub expected: Option<Text>,
     /// What the system says instead. `$1`, `$2` and so on stand for what each `*` of `input`, then of `expected`, matched.
-    pub observed: Text,
+    pub observed: Option<Text>,
+    /// In place of `observed`: the system answers and moves as it should for this input, with `$1` and so on as above.
+    pub acts_as: Option<Text>,
     /// The system also stays in its state, where the specification moves on.
     #[serde(default)]
     pub ignored: bool,

@@ -69,7 +69,7 @@ pub struct Scenario {
 
 /// Whether the file is a scenario and not a specification. A file that cannot be read is not.
 pub fn is_scenario(path: &Path) -> bool {
-    const KEYS: [&str; 2] = ["specification", "device"];
+    const KEYS: [&str; 4] = ["specification", "device", "system", "include"];
     let is_yaml = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("yaml") || it.eq_ignore_ascii_case("yml"));
     let has_key = |source: Source| {
         let keys = || yaml::decode::<IndexMap<String, IgnoredAny>>(&source);

@@ -56,8 +56,13 @@ struct Rule {
     state: Option<Pattern>,
     requirement: Option<Pattern>,
     expected: Option<Pattern>,
-    observed: String,
-    ignored: bool,
+    instead: Instead,
+}
+
+/// What the system does in place of the specified move. Both texts may hold `$1` and so on.
+enum Instead {
+    Says { output: String, stays: bool },
+    ActsAs(String),
 }
 
 pub struct Deviated {
@@ -94,8 +99,16 @@ impl Deviated {
                 state: deviation.state.as_ref().map(pattern).transpose()?,
                 requirement,
                 expected: deviation.expected.as_ref().map(pattern).transpose()?,
-                observed: deviation.observed.to_string(),
-                ignored: deviation.ignored,
+                instead: match (&deviation.observed, &deviation.acts_as) {
+                    (Some(output), None) => Instead::Says { output: output.to_string(), stays: deviation.ignored },
+                    (None, Some(input)) if !deviation.ignored => Instead::ActsAs(input.to_string()),
+                    _ => {
+                        return Err(Mistake::about(
+                            &deviation.input,
+                            "a deviation needs either `observed` or `acts_as`",
+                        ));
+                    }
+                },
             });
         }
         let layer = spec.origins().iter().cloned().chain([Origin::default()]);
@@ -137,6 +150,7 @@ impl Behaviour for Deviated {
     ) -> Result<(), ModelError> {
         let Some(candidates) = self.by_input.get(&input) else { return self.spec.successors(state, input, visit) };
         let layers = Layers { written: self.spec.origins().len() };
+        let mut mistake = None;
         self.spec.successors(state, input, &mut |next| {
             let mut first_applied = None;
             for (index, input_captures) in candidates {
@@ -153,16 +167,29 @@ impl Behaviour for Deviated {
                 }
                 first_applied.get_or_insert(*index);
                 let captures: Vec<&str> = input_captures.iter().map(String::as_str).chain(output_captures).collect();
-                visit(Successor {
-                    output: &substitute(&rule.observed, &captures),
-                    output_id: OutputId::UNLISTED,
-                    target: if rule.ignored { state } else { next.target },
-                    origin: layers.mark(next.origin, Evidence::Present(*index)),
-                });
+                let origin = layers.mark(next.origin, Evidence::Present(*index));
+                match &rule.instead {
+                    Instead::Says { output, stays } => {
+                        let (output, target) =
+                            (&substitute(output, &captures), if *stays { state } else { next.target });
+                        visit(Successor { output, output_id: OutputId::UNLISTED, target, origin });
+                    }
+                    Instead::ActsAs(input) => {
+                        let input = substitute(input, &captures);
+                        let cause = format!("a deviation acts as `{input}`, which is no input");
+                        let other =
+                            self.find_input(&input).ok_or(ModelError { cause, origin: None, inputs: Vec::new() });
+                        let acted = other.and_then(|other| {
+                            self.spec.successors(state, other, &mut |next| visit(Successor { origin, ..next }))
+                        });
+                        mistake = mistake.take().or(acted.err());
+                    }
+                }
             }
             let origin = first_applied.map_or(next.origin, |index| layers.mark(next.origin, Evidence::Absent(index)));
             visit(Successor { origin, ..next });
-        })
+        })?;
+        mistake.map_or(Ok(()), Err)
     }
 
     fn origins(&self) -> &[Origin] {
