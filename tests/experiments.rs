@@ -52,7 +52,7 @@ fn unique_words_and_a_characterizing_set() {
     let scratch = Scratch::new();
     let (dial, door) = (machine(&scratch, "dial", "a", DIAL), machine(&scratch, "door", "open", DOOR));
     let all = gedanken(&["synth", "uio", &dial, "--preset", "--json"]).exits(0).json();
-    assert_eq!(all["states"][2], json!({"exists": true, "state": "c", "inputs": ["turn"]}));
+    assert_eq!(all["states"][2], json!({"exists": true, "state": "c", "inputs": ["turn"], "outputs": ["1"]}));
     gedanken(&["synth", "uio", &door, "--state", "open"]).exits(0).says("stuck → was in another state");
     gedanken(&["synth", "uio", &door]).exits(1).says("There is no unique test for `jammed`");
     let set = gedanken(&["synth", "characterizing", &dial, "--json"]).exits(0).json();

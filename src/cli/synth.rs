@@ -50,6 +50,16 @@ struct Finding {
     narrowing: Option<Narrowing>,
 }
 
+impl Finding {
+    /// The outputs of a unique input/output word.
+    fn unique_outputs<'a>(&self, question: &'a Question, experiment: Experiment) -> Option<Vec<&'a str>> {
+        match (&self.answer, experiment) {
+            (Ok(Found::Word(word)), Experiment::Uio) => question.output_names(self.subject?, word),
+            _ => None,
+        }
+    }
+}
+
 pub fn run(args: Args) -> Ending {
     let question = Question::new(&args.spec, &load(&args.spec)?, Some(args.experiment), &args.search)?;
     let findings = find(&question, args.experiment);

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use super::Limit;
 use super::game::PositionId;
-use super::uncertainty::{Blocks, Cost, Uncertainty, WordTree};
+use super::uncertainty::{Blocks, Cost, WordTree};
 use crate::model::InputId;
 
 /// The most pairs from which the nearest is chosen.
@@ -57,9 +57,8 @@ impl Blocks<'_> {
                 continue;
             }
             let pairs = self.pairs_of(frontier.tree.blocks(best));
-            let roots: Vec<Uncertainty> = pairs.iter().map(|&pair| vec![pair]).collect();
             let work = if machine.has_choices() { 20 * self.game.patience() } else { u64::MAX };
-            match meter.attempt(work, || self.beam(roots, usize::MAX, usize::MAX)).map(|swept| swept.word) {
+            match meter.attempt(work, || self.nearest(&pairs)) {
                 Some(Some(word)) => {
                     for input in word {
                         let Some(child) = frontier.extend(self, best, input)? else { break };
@@ -77,8 +76,13 @@ impl Blocks<'_> {
         Ok(Err(root))
     }
 
+    /// The shortest word that settles any one of `pairs`.
+    pub fn nearest(&mut self, pairs: &[PositionId]) -> Result<Option<Vec<InputId>>, Limit> {
+        Ok(self.beam(pairs.iter().map(|&pair| vec![pair]).collect(), usize::MAX, usize::MAX)?.word)
+    }
+
     /// Unsettled pairs of neighbours in `blocks`.
-    fn pairs_of(&mut self, blocks: &[PositionId]) -> Vec<PositionId> {
+    pub fn pairs_of(&mut self, blocks: &[PositionId]) -> Vec<PositionId> {
         let neighbours = blocks.iter().flat_map(|&block| self.game.set(block).windows(2));
         let pairs: Vec<_> = neighbours.filter_map(|two| self.game.rules.pair_in(two)).take(RIVAL_PAIRS).collect();
         pairs.iter().map(|pair| self.game.position(pair)).collect()

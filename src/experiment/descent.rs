@@ -13,23 +13,18 @@
 //! complete observable machine, nor for distinguishing a complete deterministic one, so there each plan takes
 //! polynomial time. Elsewhere a region can be exponential.
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
-use smallvec::SmallVec;
-
 use super::Limit;
 use super::game::{Edge, Game, NEVER, PositionId, promise};
-use super::knowledge::{Goal, Point, piled_up};
-use super::splitting_tree::SplittingTree;
+use super::knowledge::{Goal, piled_up};
+use super::region::Scope;
 use super::witness::Obstacles;
-use crate::model::{InputId, OutputId};
 
 #[derive(Default)]
-struct Plan {
+pub(super) struct Plan {
     /// Each comes after those that it leads to.
-    steps: Vec<(PositionId, Edge)>,
+    pub steps: Vec<(PositionId, Edge)>,
     /// Where the steps end. They are removed as they are solved.
-    exits: Vec<PositionId>,
+    pub exits: Vec<PositionId>,
 }
 
 struct Task {
@@ -39,38 +34,11 @@ struct Task {
     pair: Option<PositionId>,
 }
 
-enum Next {
+pub(super) enum Next {
     Follow(Plan),
     Consult(PositionId),
     Lost(PositionId),
 }
-
-/// How a region is searched.
-#[derive(Clone, Copy)]
-struct Scope {
-    work: u64,
-    /// A position that is already won counts as a way out, however long its experiment.
-    reuse: bool,
-    /// Starting states may meet. Only narrowing has such edges.
-    merge: bool,
-}
-
-/// A position inside a region.
-#[derive(Default)]
-struct Inside {
-    way_out: Option<Edge>,
-    /// The attempts that wait for it to find one.
-    waiting: SmallVec<[u32; 4]>,
-}
-
-/// An edge inside a region, with the number of its children that have no way out yet.
-struct Attempt {
-    from: usize,
-    edge: Edge,
-    open: u32,
-}
-
-type Region = IndexMap<PositionId, Inside, FxBuildHasher>;
 
 /// The work of a first look, which ignores experiments that are known but may be long.
 const GLANCE: u64 = 500;
@@ -107,7 +75,7 @@ impl Game<'_> {
         Ok(self[root].is_lost().then_some(root))
     }
 
-    fn narrows(&self) -> bool {
+    pub(super) fn narrows(&self) -> bool {
         matches!(self.rules.goal, Goal::Narrow)
     }
 
@@ -116,11 +84,11 @@ impl Game<'_> {
     }
 
     /// Narrowing accepts a lost position as a leaf; nothing else may lead to one.
-    fn is_barred(&self, id: PositionId) -> bool {
+    pub(super) fn is_barred(&self, id: PositionId) -> bool {
         self[id].is_lost() && !self.narrows()
     }
 
-    fn lose(&mut self, id: PositionId, obstacles: Obstacles) -> Next {
+    pub(super) fn lose(&mut self, id: PositionId, obstacles: Obstacles) -> Next {
         (self[id].lower, self[id].obstacles) = (NEVER, obstacles);
         Next::Lost(id)
     }
@@ -148,6 +116,9 @@ impl Game<'_> {
                         return Ok(next);
                     }
                 }
+            }
+            if let Some(plan) = self.guided_by_nearest_pair(id)? {
+                return Ok(Next::Follow(plan));
             }
             let pair = self.rules.pair_in(self.set(id)).map(|pair| self.position(&pair));
             if let Some(pair) = pair.filter(|&pair| (1..self[id].measure).contains(&self[pair].measure)) {
@@ -184,159 +155,5 @@ impl Game<'_> {
             }
         }
         Ok(None)
-    }
-
-    /// Searches breadth first, and passes each way out backward as it appears. `None` if `scope` was too small to tell.
-    fn search_region(&mut self, id: PositionId, scope: Scope) -> Result<Option<Next>, Limit> {
-        let (bar, stop) = (self[id].measure, self.meter.spent().saturating_add(scope.work));
-        let is_exit = |game: &Self, child| game[child].measure < bar || scope.reuse && game[child].is_won();
-        let mut region = Region::from_iter([(id, Inside::default())]);
-        let (mut attempts, mut escapes, mut obstacles) = (Vec::<Attempt>::new(), Vec::new(), Obstacles::NONE);
-        let (mut account, mut from) = (self.meter.account(), 0);
-        while let Some((&position, _)) = region.get_index(from) {
-            if self.meter.spent() > stop {
-                return Ok(None);
-            }
-            for index in self.expand(position)? {
-                let edge = self.edge_at(index);
-                self.meter.spend(self.branches(edge).len())?;
-                if let Some(lost) = self.children(edge).find(|&child| self.is_barred(child)) {
-                    obstacles.join(self[lost].obstacles);
-                    continue;
-                }
-                let piled = || self.children(edge).map(|child| piled_up(self.set(child))).sum::<usize>();
-                if !scope.merge && piled() > piled_up(self.set(position)) {
-                    continue;
-                }
-                let mut open = 0;
-                for child in self.children(edge).filter(|&child| !is_exit(self, child)) {
-                    let inside = region.entry(child).or_default();
-                    if inside.way_out.is_none() {
-                        inside.waiting.push(attempts.len() as u32);
-                        open += 1;
-                    }
-                }
-                account.store(2 * size_of::<Attempt>() + open as usize * size_of::<Inside>());
-                attempts.push(Attempt { from, edge, open });
-                if open == 0 {
-                    pass_back(&mut region, &mut attempts, &mut escapes);
-                    break;
-                }
-            }
-            if region[0].way_out.is_some() {
-                return Ok(Some(Next::Follow(self.plan_from(id, &escapes, |child| is_exit(self, child)))));
-            }
-            obstacles.join(self[position].obstacles);
-            from += 1;
-        }
-        if !scope.merge {
-            return Ok(None);
-        }
-        // To narrowing, "lost" means no smaller than here, which says nothing of a larger position.
-        for (&position, inside) in &region {
-            if inside.way_out.is_none() && !self.narrows() {
-                self.lose(position, obstacles);
-            }
-        }
-        Ok(Some(self.lose(id, obstacles)))
-    }
-
-    /// The part of `escapes` that is used from `id`.
-    fn plan_from(&self, id: PositionId, escapes: &[(PositionId, Edge)], is_exit: impl Fn(PositionId) -> bool) -> Plan {
-        let (mut plan, mut used) = (Plan::default(), FxHashSet::from_iter([id]));
-        for &(position, edge) in escapes.iter().rev() {
-            if used.contains(&position) {
-                plan.steps.push((position, edge));
-                plan.exits.extend(self.children(edge).filter(|&child| used.insert(child) && is_exit(child)));
-            }
-        }
-        plan.steps.reverse();
-        plan
-    }
-
-    /// Sends what the pair's experiment would. In an observable machine the set shrinks no later than the pair does.
-    fn guided_by_pair(&mut self, id: PositionId, pair: PositionId) -> Result<Option<Plan>, Limit> {
-        self.guided(id, pair, |game, pair| {
-            let edge = game[pair].best?;
-            Some((edge.input, game.branches(edge).to_vec()))
-        })
-    }
-
-    fn guided_by_splitting_tree(&mut self, id: PositionId) -> Result<Option<Next>, Limit> {
-        let machine = self.rules.search.machine;
-        if !matches!(self.rules.goal, Goal::Origins(1)) || self.rules.search.labelling.is_some() {
-            return Ok(None);
-        }
-        if self.splitting_tree.is_none() {
-            self.splitting_tree = Some(SplittingTree::of(machine, self.meter)?);
-        }
-        let Some(tree) = &self.splitting_tree else { return Ok(None) };
-        let states = self.set(id).iter().map(|point| point.state);
-        if let Some(word) = tree.word_for(states) {
-            let every_output = |at: u32| machine.outputs().ids().map(|output| (output, at + 1)).collect();
-            let plan = self.guided(id, 0, |_, at| Some((*word.get(at as usize)?, every_output(at))))?;
-            return Ok(plan.map(Next::Follow));
-        }
-        let stuck: Option<Vec<Point>> = tree.stuck().map(|states| self.rules.start(states));
-        let stuck = stuck.filter(|set| self.rules.start_covers(set)).map(|set| self.position(&set));
-        Ok(stuck.map(|stuck| self.lose(stuck, Obstacles::MERGES)))
-    }
-
-    /// Follows an acyclic guide until the measure falls. At each of its places `advise` gives an input, and the place
-    /// after each output. `None` if the guide ends first, or its input is barred.
-    fn guided(
-        &mut self,
-        id: PositionId,
-        start: u32,
-        advise: impl Fn(&Self, u32) -> Option<(InputId, Vec<(OutputId, u32)>)>,
-    ) -> Result<Option<Plan>, Limit> {
-        enum Visit {
-            Enter(PositionId, u32),
-            Leave(PositionId, Edge),
-        }
-        let (mut plan, mut seen) = (Plan::default(), FxHashSet::default());
-        let mut visits = vec![Visit::Enter(id, start)];
-        while let Some(visit) = visits.pop() {
-            let (position, place) = match visit {
-                Visit::Enter(position, place) if seen.insert((position, place)) => (position, place),
-                Visit::Enter(..) => continue,
-                Visit::Leave(position, edge) => {
-                    plan.steps.push((position, edge));
-                    continue;
-                }
-            };
-            let Some((input, places)) = advise(self, place) else { return Ok(None) };
-            let Some(edge) = self.edge(position, input)? else { return Ok(None) };
-            visits.push(Visit::Leave(position, edge));
-            for &(output, child) in self.branches(edge) {
-                match places.binary_search_by_key(&output, |branch| branch.0) {
-                    _ if self.is_barred(child) => return Ok(None),
-                    _ if self[child].measure < self[id].measure || self[child].is_won() => plan.exits.push(child),
-                    Ok(at) => visits.push(Visit::Enter(child, places[at].1)),
-                    Err(_) => return Ok(None),
-                }
-            }
-        }
-        Ok(Some(plan))
-    }
-}
-
-/// The last attempt has succeeded: so does, in turn, each that waited only for it.
-fn pass_back(region: &mut Region, attempts: &mut [Attempt], escapes: &mut Vec<(PositionId, Edge)>) {
-    let mut succeeded = std::collections::VecDeque::from([attempts.len() - 1]);
-    while let Some(attempt) = succeeded.pop_front() {
-        let Attempt { from, edge, .. } = attempts[attempt];
-        let (&position, inside) = region.get_index_mut(from).expect("attempts start inside the region");
-        if inside.way_out.is_some() {
-            continue;
-        }
-        inside.way_out = Some(edge);
-        escapes.push((position, edge));
-        for waiter in std::mem::take(&mut inside.waiting) {
-            attempts[waiter as usize].open -= 1;
-            if attempts[waiter as usize].open == 0 {
-                succeeded.push_back(waiter as usize);
-            }
-        }
     }
 }

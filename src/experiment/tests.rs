@@ -217,10 +217,21 @@ fn pairs_guide_a_search_past_an_exponential_region() {
     let machine = cerny(60);
     let search = Search::new(&machine).effort(Effort::Any);
     for kind in [Kind::Homing, Kind::Synchronizing] {
-        checked_height(&search, kind, &search.adaptive(kind).unwrap());
+        assert!(checked_height(&search, kind, &search.adaptive(kind).unwrap()) < 59 * 59 * 115 / 100);
         let word: Vec<InputId> = search.preset(kind).unwrap();
         assert!(judges(&search, kind).iter().any(|judge| judge.accepts(&word)));
     }
+}
+
+#[test]
+fn a_pair_guides_a_machine_with_choices_too() {
+    let n = 30;
+    let machine = family(n, 2, |state, input| match input {
+        0 => vec![(0, (state + 1) % n), (1, (state + 1) % n)],
+        _ => vec![(0, state.max(1))],
+    });
+    let search = Search::new(&machine).effort(Effort::Any);
+    checked_height(&search, Kind::Homing, &search.adaptive(Kind::Homing).unwrap());
 }
 
 /// Two inputs permute the states in silence. The third is heard in the last state, and merges the first `merged` + 1.

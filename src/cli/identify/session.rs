@@ -13,6 +13,7 @@ use gedanken::text::printable;
 use serde_json::{Value, json};
 
 use super::Args;
+use crate::cli::campaign::interruption;
 use crate::cli::{Abort, Ending, Exit, print_json};
 
 /// What was found out.
@@ -114,7 +115,15 @@ impl<'a> Bench<'a> {
         session: &mut Session<'_>,
     ) -> Result<Vec<StateId>, Setback> {
         let oracle = Oracle::starting_in(machine.clone(), from.iter().copied().map(Machine::config_of).collect());
-        let observed = block_on(run_once(rig, session, oracle))?;
+        let observed = block_on(async {
+            let interrupted = interruption()?;
+            tokio::select! {
+                observed = run_once(rig.clone(), session, oracle) => return Ok(observed),
+                () = interrupted => {}
+            }
+            rig.stop().await;
+            Err(Abort::new(Exit::Inconclusive, "interrupted"))
+        })??;
         self.steps += session.trace.len() + usize::from(matches!(observed, Observed::Wrong(_)));
         match observed {
             Observed::Allowed { steps, oracle } => {

@@ -37,6 +37,9 @@ fn of_finding(question: &Question, experiment: Experiment, finding: &Finding) ->
             }
         }
     }
+    if let Some(outputs) = finding.unique_outputs(question, experiment) {
+        object["outputs"] = outputs.into();
+    }
     if let Some(narrowing) = &finding.narrowing {
         object["narrowing"] = json!({ "widest": narrowing.widest, "narrowest": narrowing.is_narrowest });
         let names = |leaf: &[StateId]| leaf.iter().map(|&state| question.name(state)).collect::<Value>();

@@ -180,6 +180,16 @@ impl Question {
         word.iter().map(|&input| self.machine.inputs().name(input)).collect()
     }
 
+    /// How `state` answers `word`, if it can in one way only.
+    pub fn output_names(&self, mut state: StateId, word: &[InputId]) -> Option<Vec<&str>> {
+        let output = |&input| {
+            let [next] = self.machine.moves(state, input) else { return None };
+            state = next.target;
+            Some(self.machine.outputs().name(next.output))
+        };
+        self.labelling.is_none().then(|| word.iter().map(output).collect()).flatten()
+    }
+
     /// "homing test", "unique word for `idle`".
     pub fn title(&self, experiment: Experiment, subject: Option<StateId>) -> String {
         let form = if self.preset { "word" } else { "test" };

@@ -37,6 +37,9 @@ pub fn print(question: &Question, experiment: Experiment, findings: &[Finding]) 
             }
             Err(missing) => line(&mut out, &question.lament(&title, missing))?,
         }
+        if let Some(outputs) = finding.unique_outputs(question, experiment) {
+            line(&mut out, &format!("  which only it answers with {}", outputs.join(", ")))?;
+        }
         if let Some(narrowing) = finding.narrowing.as_ref().filter(|narrowing| narrowing.test.height() > 0) {
             writeln!(out, "\n{}", offer(narrowing))?;
             Tree::new(&question.machine, &narrowing.test, &conclusion).print(&mut out)?;
