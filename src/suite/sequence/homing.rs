@@ -11,13 +11,17 @@ use crate::strategy::Strategy;
 pub(super) struct Homing {
     spec: Arc<Machine>,
     possible: Vec<StateId>,
+    /// Where the device is if it was found in the initial state, for as long as that is possible.
+    likeliest: Option<StateId>,
     test: Option<Follow>,
     sent: InputId,
 }
 
 impl Homing {
     pub fn new(spec: Arc<Machine>, possible: impl Iterator<Item = StateId>) -> Self {
-        Self { spec, possible: distinct(possible), test: None, sent: InputId(0) }
+        let possible = distinct(possible);
+        let likeliest = Some(spec.initial()[0]).filter(|initial| possible.contains(initial));
+        Self { spec, possible, likeliest, test: None, sent: InputId(0) }
     }
 
     pub fn state(&self) -> Option<StateId> {
@@ -41,6 +45,8 @@ impl Homing {
     pub fn observe(&mut self, output: OutputId) {
         let moves = self.moves(self.sent).filter(|next| next.output == output);
         self.possible = distinct(moves.map(|next| next.target));
+        let likeliest = self.likeliest.map(|state| take(&self.spec, state, self.sent));
+        self.likeliest = likeliest.filter(|next| next.output == output).map(|next| next.target);
         self.test.iter_mut().for_each(|test| test.observe(output));
     }
 
@@ -54,10 +60,12 @@ impl Homing {
         if self.test.is_some() || routes.is_one_stop() || !self.spec.is_complete() {
             return None;
         }
-        let splits = |&input: &InputId| {
-            self.moves(input).map(|next| next.output).min() != self.moves(input).map(|next| next.output).max()
+        let outputs = |input| self.moves(input).map(|next| next.output);
+        let splits = |&input: &InputId| outputs(input).min() != outputs(input).max();
+        let prospect = |&input: &InputId| {
+            let likeliest = self.likeliest.map(|state| routes.prospect(take(&self.spec, state, input).target));
+            (likeliest, self.moves(input).map(|next| routes.prospect(next.target)).sum::<usize>())
         };
-        let prospect = |&input: &InputId| self.moves(input).map(|next| routes.prospect(next.target)).sum::<usize>();
         self.spec.inputs().ids().filter(splits).max_by_key(prospect)
     }
 }

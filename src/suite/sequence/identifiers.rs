@@ -5,10 +5,13 @@
 //! partial machine a group may have no test in common. Its states are then separated pair by pair, and one that
 //! cannot be told from another is left out.
 
+use std::cmp::Reverse;
+
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use super::walk::{Word, after, take};
+use crate::experiment::{Kind, Limits, Search, TestCase};
 use crate::model::{InputId, Machine, Move, StateId};
 
 /// The most steps of the specification spent on one set of identifiers.
@@ -18,7 +21,7 @@ const WORK_OF_A_LETTER: usize = 40;
 /// The most states of one group that are separated pair by pair.
 const MAX_PAIRED: usize = 200;
 /// Roughly what a second word costs a state, in steps.
-const MERGE_COST: f64 = 30.0;
+const MERGE_COST: usize = 30;
 
 pub(super) struct Identifiers {
     /// Every state has at least one word, which may be empty.
@@ -53,6 +56,34 @@ pub(super) fn apart(spec: &Machine, (a, a_words): (StateId, &[Word]), (b, b_word
 }
 
 impl Identifiers {
+    /// The cheapest of a few greedy tries and of an exact distinguishing test, which they may have missed.
+    pub fn best(spec: &Machine) -> Option<Self> {
+        let mut rng = Rng::with_seed(0);
+        let mut found = vec![Self::of(spec, &mut rng, 0.0)?];
+        if found[0].surplus() > 0 || found[0].told.len() < spec.states().len() {
+            let tries = (5000 / spec.transition_count().max(1)).min(20);
+            found.extend((0..tries).filter_map(|_| Self::of(spec, &mut rng, 1.0)));
+            let exact = Search::new(spec).limits(Limits::work(20_000_000)).adaptive(Kind::Distinguishing);
+            found.extend(exact.ok().and_then(|test| Self::from_test(spec, &test)));
+        }
+        found.into_iter().min_by_key(|one| (Reverse(one.told.len()), one.letters() + MERGE_COST * one.surplus()))
+    }
+
+    fn from_test(spec: &Machine, test: &TestCase) -> Option<Self> {
+        let word_of = |mut state| {
+            let (mut node, mut word) = (TestCase::ROOT, Word::new());
+            while let Some(input) = test.input(node) {
+                let next = take(spec, state, input);
+                (node, state) = (test.after(node, next.output)?, next.target);
+                word.push(input);
+            }
+            Some(vec![word])
+        };
+        let told: Vec<StateId> = spec.states().ids().collect();
+        let words = spec.states().ids().map(word_of).collect::<Option<_>>()?;
+        let (groups, ancestry) = (vec![Group { members: told.clone(), is_paired: true }], vec![vec![0]; told.len()]);
+        Some(Self { words, told, groups, ancestry })
+    }
     /// `noise` from 0 to 1 varies the choices. `None` if the words are too long to build.
     pub fn of(spec: &Machine, rng: &mut Rng, noise: f64) -> Option<Self> {
         let states = spec.states().len();
@@ -222,7 +253,7 @@ fn cost_to_finish(moves: &[Move]) -> f64 {
     let cost = |block: &[Move]| {
         let (size, distinct) = (block.len() as f64, block.chunk_by(|a, b| a == b).count() as f64);
         let depth = if distinct > 1.0 { 0.6 + 0.6 * distinct.log2() } else { 0.0 };
-        size * depth + (size - distinct) * MERGE_COST
+        size * depth + (size - distinct) * MERGE_COST as f64
     };
     moves.chunk_by(|a, b| a.output == b.output).map(cost).sum()
 }

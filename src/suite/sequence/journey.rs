@@ -147,15 +147,14 @@ impl Journey {
     }
 
     fn coverage(&self) -> Guarantee {
-        let taken = count(self.taken.count_ones(..), "transition");
-        let total = self.taken.count_ones(..) + self.untaken().count();
-        let mut guarantee = Guarantee::claiming(format!("The device answered {taken} of {total} as specified."));
-        for Visit { inside, proven, .. } in self.visits.iter().filter(|visit| visit.inside.states().len() > 1) {
-            guarantee.notes.extend(proven.map(|bound| {
-                let (names, states) = (list(inside.states().iter()), count(bound, "state"));
-                format!(
-                    "The transitions among {names} are proven for a deterministic device that kept to {states} there."
-                )
+        let taken = self.taken.count_ones(..);
+        let total = count(taken + self.untaken().count(), "transition");
+        let mut guarantee = Guarantee::claiming(format!("The run checked {taken} of {total}, and found no fault."));
+        for Visit { inside, proven, .. } in &self.visits {
+            let states = inside.states();
+            guarantee.notes.extend(proven.filter(|&bound| states.len() > 1 && bound >= states.len()).map(|bound| {
+                let names = list(states.iter());
+                format!("Among {names}, a deterministic device that used at most {bound} states there conforms.")
             }));
         }
         guarantee
@@ -179,7 +178,7 @@ impl Journey {
         let mut notes = Vec::new();
         if !missed.is_empty() {
             let names = list(missed.iter().map(|&(state, _)| states.name(state)));
-            notes.push(format!("Not checked, because this run could not reach them as well: {names}."));
+            notes.push(format!("Not checked, because they lie off the route of this run: {names}."));
         }
         if !skipped.is_empty() {
             let names =

@@ -9,8 +9,10 @@
 //! | `identifiers`, `witness` | show that the device has the specified states |
 //! | `overlap`, `lookahead`, `proof` | prove every transition, where the device has no extra state |
 //! | `relay` | run a suite through a reset word, where it may have |
+//! | `de_bruijn` | the same, where it may have twice the states or more |
 //! | `exact` | search exhaustively, for tiny machines |
 
+mod de_bruijn;
 mod exact;
 mod homing;
 mod identifiers;

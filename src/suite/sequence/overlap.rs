@@ -45,7 +45,7 @@ pub(super) fn checking_sequence(
             break;
         }
         let varied = Identifiers::of(spec, &mut search.rng, 0.7).filter(|varied| varied.told.len() == states);
-        let varied = varied.filter(|varied| varied.surplus() <= identifiers.surplus());
+        let varied = varied.filter(|varied| varied.surplus() <= identifiers.surplus() + 2);
         let weights = Weights::random(&mut search.rng);
         best = search.attempt(varied.as_ref().unwrap_or(identifiers), weights, best.len()).unwrap_or(best);
     }

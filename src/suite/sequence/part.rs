@@ -1,20 +1,20 @@
 //! Checks one strongly connected machine, by whichever methods reach the bound, cheapest first.
 
 use std::collections::VecDeque;
-
-use fastrand::Rng;
+use std::ops::RangeInclusive;
 
 use super::identifiers::Identifiers;
 use super::relay::Relay;
 use super::walk::{MAX_LENGTH, Walk, Word, after, take};
-use super::{exact, overlap};
+use super::{de_bruijn, exact, overlap};
+
 use crate::model::{Machine, StateId};
 
 /// The most transitions for which a proof is tried, and the most transitions times inputs.
 const MAX_TRANSITIONS: usize = 1_000_000;
 const MAX_AREA: usize = 2_000_000_000;
 /// States that cannot be told apart multiply a suite as extra states do. This is the most steps spent on them unasked.
-const MAX_UNASKED_STEPS: f64 = 1e6;
+const MAX_UNASKED_STEPS: f64 = 1e5;
 
 /// The bound on states that was asked for.
 #[derive(Clone, Copy)]
@@ -34,7 +34,8 @@ enum Method {
     Overlap,
     Relay(usize),
     Relaying(Box<Relay>),
-    Exact(usize),
+    /// Each of these bounds in turn, where no reset word is sure.
+    Beyond(RangeInclusive<usize>),
     Probe,
 }
 
@@ -44,6 +45,7 @@ pub(super) struct Part {
     here: StateId,
     /// A lower bound would be no use.
     least: usize,
+    has_extra: bool,
     proven: Option<usize>,
     methods: VecDeque<Method>,
 }
@@ -53,7 +55,7 @@ impl Part {
     /// unless that is affordable.
     pub fn new(spec: Machine, goal: Goal) -> Self {
         let (states, inputs) = (spec.states().len(), spec.inputs().len());
-        let identifiers = best_identifiers(&spec);
+        let identifiers = Identifiers::best(&spec);
         let is_small = spec.transition_count() <= MAX_TRANSITIONS.min(MAX_AREA / inputs.max(1));
         let told = identifiers.as_ref().filter(|_| is_small).map_or(0, |found| found.told.len());
         let least = states.min(goal.states);
@@ -67,10 +69,9 @@ impl Part {
             methods.extend(
                 (by_relay >= least.max(1) && (by_relay > told || told < states)).then_some(Method::Relay(by_relay)),
             );
-            let by_search = (by_relay + 1).max(least)..=bound.min(exact::MAX_CELLS / inputs.max(2));
-            methods.extend(by_search.map(Method::Exact));
+            methods.extend((told > 0).then(|| Method::Beyond((by_relay + 1).max(least)..=bound)));
         }
-        Self { here: spec.initial()[0], spec, identifiers, least, proven: None, methods }
+        Self { here: spec.initial()[0], spec, identifiers, least, has_extra: goal.extra > 0, proven: None, methods }
     }
 
     /// Roughly the length of all the legs.
@@ -111,6 +112,14 @@ impl Part {
         Some(Leg { inputs: walk.inputs, proves: None })
     }
 
+    fn beyond(&self, bound: usize) -> Option<Word> {
+        let is_tiny = bound * self.spec.inputs().len().max(2) <= exact::MAX_CELLS;
+        let limit = if self.has_extra { MAX_LENGTH } else { MAX_UNASKED_STEPS as usize };
+        let searched = is_tiny.then(|| exact::checking_sequence(&self.spec, self.here, bound)).flatten();
+        searched
+            .or_else(|| de_bruijn::checking_sequence(&self.spec, self.here, self.identifiers.as_ref()?, bound, limit))
+    }
+
     fn apply(&mut self, method: Method) -> Option<Leg> {
         match method {
             Method::Overlap => self.overlap().or_else(|| self.probe()),
@@ -124,12 +133,11 @@ impl Part {
                 self.methods.push_front(Method::Relaying(relay));
                 Some(leg)
             }
-            Method::Exact(bound) => {
-                let found = exact::checking_sequence(&self.spec, self.here, bound);
-                if found.is_none() {
-                    self.methods.clear();
-                }
-                Some(Leg { inputs: found?, proves: Some(bound) })
+            Method::Beyond(mut bounds) => {
+                let bound = bounds.next()?;
+                let inputs = self.beyond(bound)?;
+                self.methods.push_front(Method::Beyond(bounds));
+                Some(Leg { inputs, proves: Some(bound) })
             }
         }
     }
@@ -151,22 +159,8 @@ impl Iterator for Part {
     }
 }
 
-/// Roughly the steps of a suite where `unknown` states of the device have no witness.
+/// Roughly the steps of a suite where `unknown` states of the device have no witness. Each lengthens the reset word too.
 fn steps(spec: &Machine, unknown: usize) -> f64 {
     let branching = spec.transition_count() as f64 / spec.states().len() as f64;
-    4.0 * spec.transition_count() as f64 * branching.powf(unknown as f64)
-}
-
-/// Of a few tries, the identifiers that tell most states apart with the fewest words.
-fn best_identifiers(spec: &Machine) -> Option<Identifiers> {
-    let mut rng = Rng::with_seed(0);
-    let rank = |found: &Identifiers| (spec.states().len() - found.told.len(), found.surplus());
-    let mut best = Identifiers::of(spec, &mut rng, 0.0)?;
-    for _ in 0..(5000 / spec.transition_count().max(1)).min(20) {
-        if rank(&best) == (0, 0) {
-            break;
-        }
-        best = Identifiers::of(spec, &mut rng, 1.0).filter(|other| rank(other) < rank(&best)).unwrap_or(best);
-    }
-    Some(best)
+    4.0 * spec.transition_count() as f64 * branching.powf(unknown as f64) * (unknown as f64 + 1.0)
 }

@@ -17,8 +17,18 @@ use crate::suite::complete::{self, Method, Options};
 /// The most inputs taken from the suite at once.
 const BATCH: usize = 1024;
 
+/// A complete suite for the state where `reset` ends, and its oracle.
+pub(super) fn suite_after(reset: &Walk<'_>, max_states: usize) -> Option<(Box<dyn Strategy>, Oracle)> {
+    let spec = Arc::new(reset.spec.clone().starting_in(&[reset.here()]));
+    // The way to the reset word is about as long as a path in a tree of the states.
+    let way = (spec.states().len() as f64).log(spec.inputs().len().max(2) as f64) as usize;
+    let reset_cost = (reset.len() + way) as u32;
+    let options = Options { bound: Bound::MaxStates(max_states), reset_cost, method: Method::Shortest };
+    Some((complete::strategy(spec.clone(), options).ok()?, Oracle::new(spec)))
+}
+
 pub(super) struct Relay {
-    spec: Arc<Machine>,
+    spec: Machine,
     suite: Box<dyn Strategy>,
     /// Where the suite believes that it is.
     oracle: Oracle,
@@ -35,15 +45,11 @@ impl Relay {
     pub fn new(spec: &Machine, start: StateId, identifiers: &Identifiers, max_states: usize) -> Option<Self> {
         let mut opening = Walk::from(spec, start);
         let reset = Witnesses::gather(&mut opening, identifiers, max_states)?.reset_word()?;
-        let spec = Arc::new(spec.clone().starting_in(&[reset.here()]));
-        // The way to the reset word is about as long as a path in a tree of the states.
-        let way = (spec.states().len() as f64).log(spec.inputs().len().max(2) as f64) as usize;
-        let reset_cost = (reset.len() + way) as u32;
-        let options = Options { bound: Bound::MaxStates(max_states), reset_cost, method: Method::Shortest };
+        let (suite, oracle) = suite_after(&reset, max_states)?;
         Some(Self {
-            suite: complete::strategy(spec.clone(), options).ok()?,
-            oracle: Oracle::new(spec.clone()),
-            spec,
+            spec: spec.clone().starting_in(&[reset.here()]),
+            suite,
+            oracle,
             reset_from: reset.states[0],
             reset: reset.inputs,
             must_reset: true,

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::identifiers::Identifiers;
 use super::walk::trace;
-use super::{overlap, strategy};
+use super::{de_bruijn, overlap, strategy};
 use crate::model::random::{self, Shape};
 use crate::model::{Builder, Machine, StateId, Trace, Transition, compare};
 use crate::strategy::{Action, Oracle, Rehearsal, rehearse};
@@ -125,6 +125,22 @@ fn every_bound_that_a_run_claims_on_the_way_is_earned() {
 }
 
 #[test]
+fn rows_of_tests_are_complete_for_twice_the_states() {
+    let mut judge = Judge::default();
+    for seed in rounds(12) {
+        let rng = &mut Rng::with_seed(seed);
+        let shape = Shape { holes: 0.2, ..Shape::new(rng.usize(1..3), 2, 2) };
+        let spec = random::machine(rng, shape).minimized();
+        let identifiers = Identifiers::best(&spec).unwrap();
+        let bound = 2 * identifiers.told.len() + rng.usize(..2);
+        if let Some(word) = de_bruijn::checking_sequence(&spec, StateId(0), &identifiers, bound, 20_000) {
+            judge.hold(&spec, &trace(&spec, StateId(0), &word), spec.initial(), bound, seed);
+        }
+    }
+    judge.confirmed_at_least(3);
+}
+
+#[test]
 fn states_with_no_word_of_their_own_are_proven() {
     let spec = fragile_register();
     let done = run(&spec, Bound::Extra(0), false, &spec);
@@ -173,10 +189,10 @@ fn a_run_takes_the_richest_route_and_names_the_rest() {
     );
     let guarantee = run(&spec, Bound::Extra(0), false, &spec).guarantee;
     assert_eq!(guarantee.max_states, None);
-    assert_eq!(guarantee.claim.unwrap(), "The device answered 7 transitions of 10 as specified.");
+    assert_eq!(guarantee.claim.unwrap(), "The run checked 7 of 10 transitions, and found no fault.");
     let notes = guarantee.notes.join("\n");
-    assert!(notes.contains("as well: `dead`.") && notes.contains("`a in start`"), "{notes}");
-    assert!(notes.contains("among `left` and `right` are proven"), "{notes}");
+    assert!(notes.contains("this run: `dead`.") && notes.contains("`a in start`"), "{notes}");
+    assert!(notes.contains("Among `left` and `right`, a"), "{notes}");
 }
 
 #[test]

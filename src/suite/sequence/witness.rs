@@ -86,15 +86,20 @@ impl<'a> Witnesses<'a> {
 
     /// A short walk that ends in the same device state each time that it is answered as specified.
     pub fn reset_word(&self) -> Option<Walk<'a>> {
+        self.identifying(self.spare + 1)
+    }
+
+    /// A short walk that holds the locators of `count` states.
+    pub fn identifying(&self, count: usize) -> Option<Walk<'a>> {
         let located = self.identifiers.told.iter().filter_map(|&state| Some((state, self.locator(state)?.word)));
         let mut locators: Vec<_> = located.collect();
         locators.sort_by_key(|(_, word)| word.len());
         // Slightly longer words may be nearer, or overlap.
-        let longest = locators.get(self.spare)?.1.len() + 1;
+        let longest = locators.get(count - 1)?.1.len() + 1;
         locators.retain(|(_, word)| word.len() <= longest);
         let walks = locators.iter().take(32).map(|&(start, _)| {
             let mut walk = Walk::from(self.spec, start);
-            walk.apply_each(&locators, self.spare + 1);
+            walk.apply_each(&locators, count);
             walk
         });
         walks.min_by_key(Walk::len)
