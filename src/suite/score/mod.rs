@@ -35,7 +35,7 @@ pub struct Score {
     pub tally: Tally,
     /// The highest bound, up to `max_states`, for which the exact search proved the suite complete.
     pub complete_for: Option<usize>,
-    /// Its states are named after the specified ones that they pose as.
+    /// One with the fewest states that was found. Its states are named after the specified ones.
     pub survivor: Option<Survivor>,
 }
 
@@ -76,10 +76,10 @@ pub fn score(spec: &Machine, tests: &[Vec<InputId>], options: Options) -> Result
                 complete_for = spec.is_deterministic().then_some(bound);
                 continue;
             }
-            Survival::Found(faulty) => found = Some(faulty),
+            Survival::Found(faulty) => found = Some(faulty.posing_as(spec)),
             Survival::GaveUp => {}
         }
         break;
     }
-    Ok(Score { max_states, tally, complete_for, survivor: found.map(|faulty| faulty.posing_as(spec)) })
+    Ok(Score { max_states, tally, complete_for, survivor: found })
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::identifiers::Identifiers;
-use super::walk::trace;
+use super::walk::{Walk, after, trace};
+use super::witness::Witnesses;
 use super::{de_bruijn, overlap, strategy};
 use crate::model::random::{self, Shape};
 use crate::model::{Builder, Machine, StateId, Trace, Transition, compare};
@@ -88,6 +89,24 @@ fn overlapped_words_are_complete_with_and_without_a_distinguishing_test() {
     without.confirmed_at_least(40);
 }
 
+/// The steps after the witnesses would hide a loop that is too short, so this judges the witnesses alone.
+#[test]
+fn no_smaller_machine_shows_the_witnesses() {
+    let mut judge = Judge::default();
+    for seed in rounds(300) {
+        let rng = &mut Rng::with_seed(seed);
+        let shape = Shape::new(rng.usize(3..8), rng.usize(2..4), 2);
+        let spec = murky(rng, shape).minimized();
+        let (identifiers, states) = (Identifiers::of(&spec, rng, 1.0).unwrap(), spec.states().len());
+        if identifiers.surplus() > 0 {
+            let mut walk = Walk::from(&spec, StateId(0));
+            Witnesses::gather(&mut walk, &identifiers, states).unwrap();
+            judge.hold(&spec, &trace(&spec, StateId(0), &walk.inputs), spec.initial(), states - 1, seed);
+        }
+    }
+    judge.confirmed_at_least(80);
+}
+
 #[test]
 fn every_bound_that_a_run_claims_on_the_way_is_earned() {
     let (mut judge, mut with_extra) = (Judge::default(), 0);
@@ -163,7 +182,7 @@ fn no_mutant_of_a_larger_machine_passes() {
             };
             if let Some(end) = done.traces[0].iter().try_fold(StateId(0), follow) {
                 let word: Vec<_> = done.traces[0].iter().map(|&(input, _)| input).collect();
-                let ahead = spec.clone().starting_in(&[super::walk::after(&spec, StateId(0), &word)]);
+                let ahead = spec.clone().starting_in(&[after(&spec, StateId(0), &word)]);
                 assert!(compare::reduction(&mutant.starting_in(&[end]), &ahead, 1 << 20).unwrap().is_none());
             }
         }
