@@ -145,7 +145,8 @@ impl<'a> Finder<'a> {
         for (finding, &state) in self.findings[first..].iter_mut().zip(&states) {
             (finding.file, finding.line) = (Some(extended.file.clone()), Some(chart.line(state)));
         }
-        self.idle_transitions(&used, "can never fire");
+        let if_timed = if extended.timing.is_some() { ", or only when tolerances leave the time in doubt" } else { "" };
+        self.idle_transitions(&used, &format!("can never fire{if_timed}"));
     }
 
     fn overlaps(&mut self) {

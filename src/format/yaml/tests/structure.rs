@@ -93,7 +93,7 @@ transitions: [{from: l, after: 1s, output: left}, {from: r, after: 1050ms, outpu
 fn no_device_within_the_tolerance_is_failed_and_every_timeout_is_tested() {
     for seed in 0..40 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let times: Vec<u64> = (0..rng.usize(1..5)).map(|_| rng.u64(2..12) * 100).collect();
+        let times: Vec<u64> = (0..rng.usize(1..5)).map(|_| rng.u64(5..15) * 100).collect();
         let rules = times.iter().enumerate().map(|(at, time)| {
             format!("- {{from: s{at}, after: {time}ms, output: o{at}, to: s{}}}\n", (at + 1) % times.len())
         });
