@@ -17,4 +17,5 @@ transitions:
   - {from: loud, input: mute, output: ok, to: muted}
   - {from: muted, input: mute, output: ok, to: loud}
   - {from: deck, input: status, output: "{if active(playing) then 'playing' else 'silent'}"}
+  - {from: paused, input: status, output: paused}
   - {from: sound, input: status, output: "{if active(muted) then 'muted'}"}

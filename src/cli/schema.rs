@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gedanken::format::yaml;
+use gedanken::format::{network, yaml};
 use gedanken::run::scenario;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
@@ -28,6 +28,7 @@ enum Format {
 #[expect(dead_code, reason = "only its schema is used")]
 enum Specification {
     Machine(Box<yaml::Document>),
+    Network(Box<network::Document>),
 }
 
 fn schema_of<T: JsonSchema>() -> Schema {
