@@ -127,9 +127,13 @@ impl Variable {
         self.indices.iter().fold(1, |width, index| width.saturating_mul(index.size()))
     }
 
+    pub fn slots(&self) -> std::ops::Range<usize> {
+        self.slot..self.slot + self.width()
+    }
+
     /// Shows its values in `state`. Flags with one index are shown as the set of those that are true.
     pub fn show(&self, state: &[i64], symbols: &Symbols, out: &mut String) {
-        let values = &state[self.slot..self.slot + self.width()];
+        let values = &state[self.slots()];
         let (kind, shown, [open, close]): (_, Vec<i64>, _) = match (&self.indices[..], &self.domain) {
             ([], domain) => return symbols.show(domain.kind(), values[0], out),
             ([index], Domain::Bool) => {

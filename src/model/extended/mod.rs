@@ -41,6 +41,9 @@ const MAX_MOVES: usize = 10_000_000;
 /// A machine with an unbounded integer is most likely infinite, so unfolding it is given up sooner.
 const MAX_STATES_IF_UNBOUNDED: usize = 20_000;
 
+/// With more variables than this, a state's name leaves out those that have their initial value.
+const MAX_NAMED_VARIABLES: usize = 4;
+
 /// A config under construction, which seldom needs the heap.
 type Slots = SmallVec<[i64; 32]>;
 
@@ -122,9 +125,12 @@ impl Behaviour for Extended {
     fn config_name(&self, state: &[i64]) -> String {
         let mut name = String::with_capacity(32);
         self.chart.describe(state, &mut name);
+        let is_terse = self.variables.len() > MAX_NAMED_VARIABLES;
         for variable in &self.variables {
-            let _ = write!(name, " {}=", variable.name);
-            variable.show(state, &self.symbols, &mut name);
+            if !is_terse || state[variable.slots()] != self.initial[0][variable.slots()] {
+                let _ = write!(name, " {}=", variable.name);
+                variable.show(state, &self.symbols, &mut name);
+            }
         }
         name
     }
