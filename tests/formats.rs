@@ -79,10 +79,12 @@ fn a_pass_on_some_vectors_of_a_wide_table_claims_no_bound_on_states() {
     let open = "-".repeat(25);
     let rows = |last: &str| format!("0{open}- * a 0\n1{open}- a b 0\n1{open}0 b b 0\n1{open}1 b a {last}\n");
     let (spec, wrong) = (scratch.write("spec.kiss2", rows("1")), scratch.write("wrong.kiss2", rows("0")));
-    let passed = gedanken(&["run", &spec, "--process", &simulator(&spec), "--json"]).exits(0);
+    let run =
+        |device: &str| gedanken(&["run", &spec, "--process", &simulator(device), "--extra-states", "0", "--json"]);
+    let passed = run(&spec).exits(0);
     assert!(passed.json()["guarantee"]["max_states"].is_null());
     passed.says("of the 134217728 input vectors");
-    gedanken(&["run", &spec, "--process", &simulator(&wrong)]).exits(1);
+    run(&wrong).exits(1);
 }
 
 #[test]
