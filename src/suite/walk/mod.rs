@@ -6,6 +6,7 @@
 
 mod agenda;
 mod coverage;
+mod deadlines;
 mod search;
 mod terrain;
 #[cfg(test)]
@@ -17,11 +18,12 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::PlanError;
-use crate::model::{Behaviour, Config, InputId, Machine};
+use crate::model::{Behaviour, Config, InputId, Machine, OutputId};
 use crate::strategy::{Action, Guarantee, Oracle, Strategy};
 use crate::text::{count, list};
 use agenda::{Agenda, Errand, Item};
 use coverage::Coverage;
+pub use deadlines::deadlines;
 use search::{Aim, Route, Search};
 use terrain::{Terrain, fingerprint};
 
@@ -136,7 +138,7 @@ impl Strategy for Walk {
         }
     }
 
-    fn observe(&mut self, _: crate::model::OutputId) {
+    fn observe(&mut self, _: OutputId) {
         if self.test.route.is_empty()
             && let Some((errand, length)) = self.test.errand.take()
         {

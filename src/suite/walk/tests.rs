@@ -2,8 +2,9 @@ use std::collections::HashSet;
 
 use super::*;
 use crate::format::yaml;
+use crate::model::extended::Extended;
 use crate::model::random::{self, Shape};
-use crate::model::{Paths, Spec};
+use crate::model::{Paths, Spec, Successor};
 use crate::source::Source;
 use crate::strategy::rehearse;
 
@@ -34,7 +35,7 @@ fn walk(spec: &Spec, device: &Spec, options: Options) -> Walked {
             Action::Send(input) => {
                 assert_eq!(oracle.defines(input), Ok(true));
                 let (sent, mut taken) = (device.find_input(&spec.input_name(input)).unwrap(), None);
-                let mut take = |next: crate::model::Successor| {
+                let mut take = |next: Successor| {
                     taken.get_or_insert_with(|| (next.output.to_owned(), Config::from_slice(next.target)));
                 };
                 device.successors(&state, sent, &mut take).unwrap();
@@ -161,4 +162,55 @@ fn a_set_length_is_kept_in_short_tests_and_past_a_failure() {
     let walked = walk(&read(text), &read(&text.replace("is out", "is gone")), options(3, Some(20_000), true));
     assert_eq!((walked.steps, walked.failures), (20_000, 6), "each of six ways to kick someone fails once");
     assert!(walked.longest_test < 300, "{}", walked.longest_test);
+}
+
+/// Whether `device`, keeping exact time, answers `test` as `spec` says.
+fn keeps_to(spec: &Machine, device: &Spec, test: &[InputId]) -> bool {
+    let device = device.behaviour().downcast::<Extended>().unwrap();
+    let (mut expected, mut state) = (spec.initial()[0], device.initial_configs().remove(0));
+    test.iter().all(|&input| {
+        let (name, mut heard) = (spec.inputs().name(input), Vec::new());
+        if let Some(&(_, mut left)) = spec.timing().unwrap().waits.iter().find(|(wait, _)| wait == name) {
+            while let Some(due) = device.next_timeout(&state).filter(|&due| due <= left) {
+                let (output, next) = device.time_out(&state).unwrap().remove(0);
+                heard.extend(Some(output).filter(|output| !output.is_empty()));
+                (state, left) = (next, left - due);
+            }
+            device.pass_time(&mut state, left);
+        } else {
+            let (before, input) = (state.clone(), device.find_input(name).unwrap());
+            let mut take = |next: Successor| (heard, state) = (vec![next.output.to_owned()], next.target.into());
+            device.successors(&before, input, &mut take).unwrap();
+        }
+        let allowed = spec.step(expected, input).unwrap();
+        expected = allowed.target;
+        spec.outputs().name(allowed.output).replace("quiet", "") == heard.join("; ")
+    })
+}
+
+#[test]
+fn a_few_waits_expose_early_late_missing_restarted_and_uncancelled_timeouts() {
+    let text = format!("{}  - {{input: logout, output: ok, to: out}}\n", include_str!("../../../specs/session.yaml"));
+    let spec = read(&text);
+    let machine = spec.machine().unwrap();
+    let tests = deadlines::tests(machine).unwrap();
+    let waits = tests.iter().flatten().filter(|&&input| machine.inputs().name(input).starts_with("wait")).count();
+    assert!(waits < 100, "{waits}");
+    let lingering = "logout, output: ok, to: left}\n  - {from: left, after: 1s, output: hurry, to: out}
+  - {from: left, input: read, output: denied}\n  - {from: left, input: login, output: welcome, to: in}";
+    for (right, wrong, passes) in [
+        ("after: 1s", "after: 850ms", true),
+        ("after: 2s", "after: 2150ms", true),
+        ("after: 1s", "after: 750ms", false),
+        ("after: 1s", "after: 1250ms", false),
+        ("after: 2s", "after: 1750ms", false),
+        ("after: 2s", "after: 2250ms", false),
+        ("2s, to: out", "2s", false),
+        ("output: data", "output: data, to: in", false),
+        ("[out, in], input: login,", "in, input: login, output: welcome}\n  - {from: out, input: login,", false),
+        ("logout, output: ok, to: out}", lingering, false),
+    ] {
+        let device = read(&text.replace(right, wrong));
+        assert_eq!(tests.iter().all(|test| keeps_to(machine, &device, test)), passes, "{wrong}");
+    }
 }
