@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::Read;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -55,7 +55,18 @@ impl Source {
 
     /// A path written in this file, which is relative to it.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(path)
+        let mut resolved = self.path.parent().unwrap_or(Path::new("")).to_owned();
+        // Reports show the path, so `scenarios/../specs` becomes `specs` wherever that is the same place.
+        for part in path.as_ref().components().filter(|part| *part != Component::CurDir) {
+            let in_plain_folder =
+                || resolved.file_name().is_some() && resolved.symlink_metadata().is_ok_and(|it| it.is_dir());
+            if part == Component::ParentDir && in_plain_folder() {
+                resolved.pop();
+            } else {
+                resolved.push(part);
+            }
+        }
+        resolved
     }
 
     fn line_starts(&self) -> &[usize] {

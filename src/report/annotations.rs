@@ -1,7 +1,5 @@
 //! GitHub Actions workflow commands that put each failure on its line of the specification.
 
-use std::path::{Component, Path, PathBuf};
-
 use super::failure_text;
 use crate::run::{DeviationStatus, Report};
 use crate::text::printable;
@@ -10,7 +8,8 @@ pub fn annotations(report: &Report) -> String {
     let failures = report.failures.iter().map(|failure| {
         let suspect = failure.diagnosis.first().and_then(|suspicion| suspicion.place.as_ref());
         let place = suspect.or_else(|| failure.rules.iter().find_map(|rule| rule.place.as_ref()));
-        let place = place.map(|place| format!("file={},line={},", property(&repository_path(&place.file)), place.line));
+        let place =
+            place.map(|place| format!("file={},line={},", property(place.file.trim_start_matches("./")), place.line));
         let level = if failure.is_decisive() { "error" } else { "warning" };
         let text = anstream::adapter::strip_str(&failure_text(failure, report.slices.len() > 1)).to_string();
         format!(
@@ -30,19 +29,6 @@ pub fn annotations(report: &Report) -> String {
         .iter()
         .map(|incident| format!("::error title=The run broke off::{}\n", message(&printable(&incident.cause))));
     failures.chain(stale).chain(incident).collect()
-}
-
-/// GitHub matches a file by its exact path from the root, so `scenarios/../specs/a.yaml` must become `specs/a.yaml`.
-fn repository_path(file: &str) -> String {
-    let mut path = PathBuf::new();
-    for part in Path::new(file).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if path.file_name().is_some() => drop(path.pop()),
-            part => path.push(part),
-        }
-    }
-    path.display().to_string()
 }
 
 fn message(text: &str) -> String {
