@@ -10,11 +10,16 @@ use tokio::time::Instant;
 
 use super::{Bench, Halt, Probe};
 use crate::model::{Config, InputId, Machine, Paths};
-use crate::run::Failure;
+use crate::run::{Failure, Place};
+use crate::strategy::Oracle;
 
 /// How often a trace must fail to recur before it is called flaky.
 const CONFIRMATIONS: usize = 2;
-const MAX_ATTEMPTS: usize = 5000;
+const MAX_CANDIDATES: usize = 20_000;
+/// Longer traces are not first shrunk against the specification alone.
+const GUESSED_LENGTH: usize = 400;
+/// Past this many possible states, a candidate is simply tried.
+const MAX_FOLLOWED_STATES: usize = 64;
 /// Up to this length, every pair of steps is tried for removal.
 const PAIRED_LENGTH: usize = 24;
 
@@ -28,14 +33,21 @@ pub async fn shrink(bench: &Bench<'_>, failure: &mut Failure, deadline: Instant)
     let machine = bench.start.behaviour().downcast::<Machine>();
     let paths = machine.map(|machine| Paths::from(machine, machine.initial()));
     let (mut tried, length) = (FxHashSet::default(), failure.trace.len());
+    let places: Vec<Place> = failure.rules.iter().filter_map(|rule| rule.place.clone()).collect();
     'shorter: while failure.confirmed {
         let (word, states) = follow(bench, failure);
         let shortcut = |position: usize| paths.as_ref()?.word(Machine::state_of(states[position].first()?));
-        for candidate in candidates(&word, &states, shortcut) {
-            if tried.len() >= MAX_ATTEMPTS || Instant::now() >= deadline {
+        let promising = |candidate: &Vec<InputId>| can_meet(&bench.start, candidate, &places);
+        let guess =
+            (tried.is_empty() && word.len() <= GUESSED_LENGTH).then(|| shortest_on_paper(word.clone(), promising));
+        for candidate in guess.into_iter().chain(candidates(&word, &states, shortcut)) {
+            if tried.len() >= MAX_CANDIDATES || Instant::now() >= deadline {
                 break 'shorter;
             }
-            if tried.insert(candidate.clone()) && recurs(&mut probe, &candidate, failure).await? {
+            if tried.insert(candidate.clone())
+                && promising(&candidate)
+                && recurs(&mut probe, &candidate, failure).await?
+            {
                 continue 'shorter;
             }
         }
@@ -80,6 +92,48 @@ fn follow(bench: &Bench<'_>, failure: &Failure) -> (Vec<InputId>, Vec<Vec<Config
             Some((input, states))
         })
         .unzip()
+}
+
+/// Whether the specification lets `word` end on one of the transitions written at `places`.
+/// No other word can fail for the same cause, so no other is sent.
+fn can_meet(start: &Oracle, word: &[InputId], places: &[Place]) -> bool {
+    let (behaviour, mut states, mut last_fired) = (start.behaviour(), start.states().to_vec(), Vec::new());
+    for &input in word {
+        last_fired.clear();
+        for state in std::mem::take(&mut states) {
+            let followed = behaviour.successors(&state, input, &mut |next| {
+                states.push(Config::from_slice(next.target));
+                last_fired.push(next.origin);
+            });
+            if followed.is_err() {
+                return false;
+            }
+        }
+        states.sort_unstable();
+        states.dedup();
+        if states.len() > MAX_FOLLOWED_STATES {
+            return true;
+        }
+    }
+    let written = last_fired.iter().filter_map(|origin| behaviour.origins().get(origin.index()));
+    !states.is_empty() && (places.is_empty() || written.map(Place::from).any(|place| places.contains(&place)))
+}
+
+/// Drops steps for as long as the word stays `promising`. For a fault in the last transition alone, that is the answer.
+fn shortest_on_paper(mut word: Vec<InputId>, promising: impl Fn(&Vec<InputId>) -> bool) -> Vec<InputId> {
+    let mut size = word.len() / 2;
+    while size > 0 {
+        let length = word.len();
+        for start in (0..length - 1).step_by(size).rev() {
+            let end = (start + size).min(word.len() - 1);
+            let shorter = [&word[..start.min(end)], &word[end..]].concat();
+            if promising(&shorter) {
+                word = shorter;
+            }
+        }
+        size = if size == 1 && word.len() < length { 1 } else { size / 2 };
+    }
+    word
 }
 
 /// Shorter words that end with the same input, the boldest first.
