@@ -29,10 +29,12 @@ pub fn markdown(report: &Report) -> io::Result<String> {
     }
     blocks.extend(report.incident.iter().map(incident_text).filter(|text| !text.is_empty()).map(|text| fenced(&text)));
     if !report.measured.deviations.is_empty() {
-        let rows = report.measured.deviations.iter().map(|deviation| {
-            [deviation_status(deviation.status).to_owned(), deviation.input.clone(), deviation.reason.clone()]
-        });
-        blocks.extend(["### Known deviations".to_owned(), table(["status", "input", "reason"], rows)]);
+        let rows = report
+            .measured
+            .deviations
+            .iter()
+            .map(|deviation| [deviation_status(deviation.status).to_owned(), deviation.reason.clone()]);
+        blocks.extend(["### Known deviations".to_owned(), table(["status", "deviation"], rows)]);
     }
     Ok(blocks.join("\n\n") + "\n")
 }

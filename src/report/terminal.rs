@@ -17,6 +17,7 @@ const GREEN: Style = AnsiColor::Green.on_default().bold();
 
 /// The saved trace and `--json` hold what is cut at these limits.
 const SHOWN_STEPS: usize = 60;
+const STEPS_WITH_WIRE: usize = 3;
 const SHOWN_WIRE_LINES: usize = 24;
 const SHOWN_CHARACTERS: usize = 400;
 const SHOWN_CHOICES: usize = 10;
@@ -118,7 +119,7 @@ pub fn incident_text(incident: &Incident) -> String {
     })
 }
 
-/// One row for each step, with the wire text under it where that says more.
+/// One row for each step, with the wire text under the last few where that says more.
 pub fn steps_text(steps: &[Step], last_is_wrong: bool) -> String {
     let skipped = steps.len().saturating_sub(SHOWN_STEPS);
     let width = steps[skipped..].iter().map(|step| step.input.chars().count()).max().unwrap_or(0).min(32);
@@ -136,7 +137,9 @@ pub fn steps_text(steps: &[Step], last_is_wrong: bool) -> String {
                 clipped(&step.input),
                 clipped(&step.output)
             )?;
-            if step.wire.iter().all(|line| line.text == step.input || line.text == step.output) {
+            if number + STEPS_WITH_WIRE <= steps.len()
+                || step.wire.iter().all(|line| line.text == step.input || line.text == step.output)
+            {
                 continue;
             }
             let shown = if wrong { SHOWN_WIRE_LINES } else { SHOWN_WIRE_LINES / 3 };
@@ -160,9 +163,8 @@ fn write_deviations(out: &mut String, report: &Report) -> fmt::Result {
     writeln!(out, "{BOLD}known deviations{BOLD:#}")?;
     for deviation in deviations {
         let style = if deviation.status == DeviationStatus::NoLongerOccurs { YELLOW } else { DIM };
-        let (status, input, reason) =
-            (deviation_status(deviation.status), printable(&deviation.input), printable(&deviation.reason));
-        writeln!(out, "  {style}{status:16}{style:#}  {input}: {reason}")?;
+        let (status, reason) = (deviation_status(deviation.status), printable(&deviation.reason));
+        writeln!(out, "  {style}{status:16}{style:#}  {reason}")?;
         deviation.replay.iter().try_for_each(|command| writeln!(out, "  {:16}  {}", "", printable(command)))?;
     }
     writeln!(out)

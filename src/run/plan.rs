@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::format::yaml::Text;
+use crate::format::yaml::{OneOrMany, Text};
 
 /// What a campaign runs. With no slices and no walk, it tests the whole specification.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -65,8 +65,9 @@ pub struct Walk {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Deviation {
-    /// The input on which it happens; `*` matches any text.
-    pub input: Text,
+    /// The inputs on which it happens; `*` matches any text. Any input if left out.
+    #[serde(default)]
+    pub input: OneOrMany<Text>,
     /// Only in states with such a name; `*` matches any text.
     pub state: Option<Text>,
     /// Only on transitions that cite such a requirement; `*` matches any text.

@@ -74,7 +74,6 @@ impl Tally {
 
     pub fn measurements(&self, behaviour: &dyn Behaviour, deviations: &[Deviation]) -> Measurements {
         let unseen = |(deviation, trace): (&Deviation, &Vec<Step>)| DeviationReport {
-            input: deviation.input.to_string(),
             reason: deviation.reason.to_string(),
             status: DeviationStatus::NotReached,
             count: 0,

@@ -98,7 +98,6 @@ pub enum DeviationStatus {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DeviationReport {
-    pub input: String,
     pub reason: String,
     pub status: DeviationStatus,
     pub count: u64,

@@ -48,7 +48,7 @@ impl Scenario {
 fn texts(document: &Document) -> Vec<&Text> {
     let mut texts = Vec::new();
     for it in &document.deviations {
-        texts.extend([&it.input, &it.reason].into_iter().chain(&it.observed).chain(&it.acts_as));
+        texts.extend(it.input.iter().chain([&it.reason]).chain(&it.observed).chain(&it.acts_as));
         texts.extend([&it.state, &it.expected, &it.requirement].into_iter().flatten());
     }
     for slice in document.plan.iter().flat_map(|plan| &plan.slices) {

@@ -79,14 +79,20 @@ impl Deviated {
         for (index, deviation) in deviations.iter().enumerate() {
             if spec.table_signature().is_some_and(|signature| signature.output_classes.is_some()) {
                 let cause = "a specification with don't-care output bits cannot have deviations";
-                return Err(Mistake::about(&deviation.input, cause));
+                return Err(Mistake::about(&deviation.reason, cause));
             }
-            let pattern = |text: &Text| Pattern::new(text).map_err(|cause| Mistake::about(&deviation.input, cause));
-            let inputs = pattern(&deviation.input)?;
-            for input in matching_inputs(&*spec, &deviation.input)? {
-                let name = spec.input_name(input);
-                let captures = inputs.captures(&name).into_iter().flatten().map(str::to_owned).collect();
-                by_input.entry(input).or_default().push((index, captures));
+            let pattern = |text: &Text| Pattern::new(text).map_err(|cause| Mistake::about(text, cause));
+            let any = [Text { value: "*".into(), span: deviation.reason.span.clone() }];
+            for text in if deviation.input.is_empty() { &any[..] } else { &deviation.input[..] } {
+                let inputs = pattern(text)?;
+                for input in matching_inputs(&*spec, text)? {
+                    let name = spec.input_name(input);
+                    let captures = inputs.captures(&name).into_iter().flatten().filter(|_| !deviation.input.is_empty());
+                    let rules: &mut Vec<(usize, _)> = by_input.entry(input).or_default();
+                    if rules.last().is_none_or(|(last, _)| *last != index) {
+                        rules.push((index, captures.map(str::to_owned).collect()));
+                    }
+                }
             }
             let requirement = deviation.requirement.as_ref().map(pattern).transpose()?;
             let cited = || spec.origins().iter().filter_map(|origin| origin.requirement.as_deref());
@@ -104,7 +110,7 @@ impl Deviated {
                     (None, Some(input)) if !deviation.ignored => Instead::ActsAs(input.to_string()),
                     _ => {
                         return Err(Mistake::about(
-                            &deviation.input,
+                            &deviation.reason,
                             "a deviation needs either `observed` or `acts_as`",
                         ));
                     }
