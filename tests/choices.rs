@@ -45,7 +45,10 @@ fn a_wrong_target_fails_with_or_without_a_reset() {
 
 #[test]
 fn a_device_that_picks_at_random_passes_without_a_bound() {
-    let outcome = run("[wait, patience]", "open", &["--extra-states", "2", "--json"]).exits(0);
+    // A restart would replay the simulator's seed, so this device is reset by a line.
+    let resettable = "open}\n  - {from: \"*\", input: RESET, output: ok, to: shut";
+    let outcome =
+        run("[wait, patience]", resettable, &["--reset", "send=RESET", "--extra-states", "2", "--json"]).exits(0);
     assert!(outcome.says("not deterministic").json()["guarantee"]["max_states"].is_null());
 }
 
@@ -72,11 +75,11 @@ fn suspects_and_revisions_get_one_short_test() {
     let marked = door(&scratch, "marked.yaml", "wait", "open, suspect: target");
     let expected = "[\"knock\",\"push\",\"knock\"]\n";
     assert_eq!(gedanken(&["suite", &marked, "--faults", "suspects"]).exits(0).out, expected);
-    let old = door(&scratch, "old.yaml", "wait", "shut");
+    let old = door(&scratch, "old.yaml", "rude", "open");
     let revision = gedanken(&["suite", &marked, "--changed-from", &old]).exits(0);
     assert_eq!(revision.out.lines().count(), 1);
     run("wait", "open", &["--changed-from", &old]).exits(0).says("did not change");
-    run("wait", "shut", &["--changed-from", &old]).exits(1);
+    run("rude", "open", &["--changed-from", &old]).exits(1);
 }
 
 #[test]

@@ -68,7 +68,8 @@ pub fn strategy(spec: Arc<Machine>, options: Options) -> Result<Box<dyn Strategy
         None => None,
     };
     let (rescued, estimated) = (spec.clone(), spec.clone());
-    let estimate = move || steady::estimate(&estimated, Reach::new(&estimated, bound), reset_cost.filter(|_| repeat.is_none())?);
+    let estimate =
+        move || steady::estimate(&estimated, Reach::new(&estimated, bound), reset_cost.filter(|_| repeat.is_none())?);
     let script = Script::new(move |link| async move {
         let tested = match (questions, reset_cost) {
             (Some((questions, repeat)), _) => repetition::test(&link, questions, bound, repeat, relation).await,

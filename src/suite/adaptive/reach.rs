@@ -64,7 +64,9 @@ impl Reach {
         let (named, least) = (matches!(self.bound, Bound::MaxStates(_)), self.extra());
         if size >= asked {
             // States of a partial machine that no word tells apart may be one state of the device.
-            if !hypothesis.is_complete() && let Ok(planned) = suite(Bound::MaxStates(asked)) {
+            if !hypothesis.is_complete()
+                && let Ok(planned) = suite(Bound::MaxStates(asked))
+            {
                 return Ok((planned, Shortfall::default()));
             }
             let note = (size > asked).then(|| {

@@ -96,14 +96,30 @@ impl Script {
     pub fn new<F: Future<Output = Sequel> + Send + 'static>(code: impl FnOnce(Link) -> F) -> Self {
         let link = Link::default();
         let code = Box::pin(code(link.clone()));
-        Self { link, code: Some(code), begun: false, sequel: Sequel::None, rescue: None, owes_reset: false, estimate: None }
+        Self {
+            link,
+            code: Some(code),
+            begun: false,
+            sequel: Sequel::None,
+            rescue: None,
+            owes_reset: false,
+            estimate: None,
+        }
     }
 
     /// Just `strategy`, with a note on its guarantee.
     pub fn noting(note: &str, strategy: Box<dyn Strategy>) -> Self {
         let link = Link::default();
         link.note(note);
-        Self { link, code: None, begun: true, sequel: Sequel::Claiming(strategy), rescue: None, owes_reset: false, estimate: None }
+        Self {
+            link,
+            code: None,
+            begun: true,
+            sequel: Sequel::Claiming(strategy),
+            rescue: None,
+            owes_reset: false,
+            estimate: None,
+        }
     }
 
     /// A wrong answer ends the script. The strategy that `rescue` makes then looks for more, after a reset.

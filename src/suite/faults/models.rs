@@ -135,4 +135,3 @@ fn contains_by_name(machine: &Machine, spec: &Machine) -> bool {
     spec.initial().iter().filter_map(|&state| namesake(state)).any(|state| machine.initial().contains(&state))
         && Paths::from(spec, spec.initial()).reached().iter().all(|&s| spec.inputs().ids().all(|x| covered(s, x)))
 }
-
