@@ -98,6 +98,9 @@ impl Reach {
 
 /// The most extra states, from `least` to `most`, that need no more than `words` words or twice those for `least`.
 fn affordable_extra(hypothesis: &Machine, least: usize, most: usize, mut words: f64) -> usize {
+    if least == most || least > CHEAP_WORDS as usize {
+        return least;
+    }
     let (mut from_state, mut total) = (vec![1.0; hypothesis.states().len()], 0.0);
     for extra in 0..=most {
         let longer = |state| hypothesis.moves_from(state).iter().map(|next| from_state[next.target.index()]).sum();

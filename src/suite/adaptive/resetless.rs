@@ -38,7 +38,7 @@ pub(super) async fn test(link: &Link, spec: &Arc<Machine>, reach: Reach) -> Resu
             return run.exhaust(reach.asked()).await;
         }
         run.home().await;
-        if run.check_submachine(reach).await? {
+        if run.check_submachine(reach, *tried > 1).await? {
             return Ok(());
         }
     }
@@ -77,9 +77,10 @@ impl Run<'_> {
     }
 
     /// False if the device gave an allowed answer that the surveyed submachine does not.
-    async fn check_submachine(&mut self, reach: Reach) -> Result<bool, Stop> {
+    async fn check_submachine(&mut self, reach: Reach, bold: bool) -> Result<bool, Stop> {
         let (spec, states) = (self.beliefs.spec().clone(), self.states());
         let mut survey = Survey::new(self.link.clone(), (&spec, &states), (&spec, &states), None);
+        survey.bold = bold;
         let decided = survey.decide().await;
         survey.traces[0].iter().for_each(|&(input, output)| self.took(input, output));
         if decided.is_err() {

@@ -5,6 +5,7 @@
 //! next, and a reset is taken only where it is the shorter way. The choice of inputs is a heuristic: what is ruled
 //! out rests on [`Submachines`] alone.
 
+use std::convert::identity;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -33,6 +34,8 @@ pub(crate) struct Survey {
     pub belief: Belief,
     /// All that was sent. The last trace is the current one.
     pub traces: Vec<Trace>,
+    /// With no reset, it also tries inputs that may or may not leave the component.
+    pub bold: bool,
     link: Link,
     reset_cost: Option<u32>,
     /// For each state of the surveyed machine, the specification's state of that name.
@@ -66,6 +69,7 @@ impl Survey {
             belief: beliefs.of(start),
             beliefs,
             traces: vec![Trace::new()],
+            bold: false,
             link,
             reset_cost,
             namesakes: machine.states().iter().map(|name| spec.states().find(name)).collect(),
@@ -169,7 +173,9 @@ impl Survey {
     fn is_safe(&self, belief: Belief, input: InputId) -> bool {
         let stays = |components: &Components, state| {
             let home = components.containing(state);
-            self.beliefs.spec().moves(state, input).iter().all(|next| components.containing(next.target) == home)
+            let mut stays =
+                self.beliefs.spec().moves(state, input).iter().map(|n| components.containing(n.target) == home);
+            if self.bold { stays.any(identity) } else { stays.all(identity) }
         };
         let members = self.beliefs.members(belief);
         self.beliefs.defines(belief, input)

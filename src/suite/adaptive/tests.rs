@@ -200,6 +200,21 @@ fn with_no_reset_a_bound_is_claimed_only_where_no_faulty_machine_survives() {
     assert!(claimed * 10 >= conforming * 9 && claimed > 10, "{claimed} bounds for {conforming} conforming devices");
 }
 
+#[test]
+fn with_no_reset_a_device_that_may_quit_and_does_not_is_proven() {
+    let ring = random::machine(&mut Rng::with_seed(1), Shape::new(12, 3, 3));
+    let (mut spec, mut device) = (Builder::copy_of(&ring), Builder::copy_of(&ring));
+    for state in ring.states().iter() {
+        spec.add(state, "junk", "closed", "gone", OriginId::NONE);
+        for builder in [&mut spec, &mut device] {
+            builder.add(state, "junk", "error", state, OriginId::NONE);
+        }
+    }
+    ring.inputs().iter().chain(["junk"]).for_each(|input| spec.add("gone", input, "closed", "gone", OriginId::NONE));
+    let seen = run(&Arc::new(spec.build()), &device.build(), Options { reset_cost: None, ..options(Bound::Extra(0)) });
+    assert!(!seen.failed && seen.guarantee.max_states >= Some(12), "{:?}", seen.guarantee);
+}
+
 /// One of two shards: it runs every other test, and hears nothing of the rest.
 struct Shard(Box<dyn Strategy>, bool);
 
