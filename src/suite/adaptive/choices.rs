@@ -1,21 +1,22 @@
 //! Puts the choices that a device made into words.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
+use super::beliefs::{Answers, Belief, Beliefs};
 use super::submachines::Submachines;
 use crate::model::{InputId, Machine, Move, StateId};
 use crate::text::list;
 
-pub(super) struct Choice {
-    pub state: String,
-    pub input: InputId,
-    pub taken: Vec<String>,
-    pub offered: Vec<String>,
+struct Choice {
+    state: String,
+    input: InputId,
+    taken: Vec<String>,
+    offered: Vec<String>,
 }
 
 /// One line for each input and choice, with all the states in which the device made it.
-pub(super) fn describe(spec: &Machine, choices: impl IntoIterator<Item = Choice>) -> Vec<String> {
+fn describe(spec: &Machine, choices: impl IntoIterator<Item = Choice>) -> Vec<String> {
     let mut groups: IndexMap<_, Vec<String>, FxBuildHasher> = IndexMap::default();
     for Choice { state, input, mut taken, offered } in choices {
         taken.sort_unstable();
@@ -30,9 +31,26 @@ pub(super) fn describe(spec: &Machine, choices: impl IntoIterator<Item = Choice>
     groups.into_iter().map(line).collect()
 }
 
+/// The choices among the answers that were `seen` in each cell.
+pub(crate) fn of_answers<'a>(
+    beliefs: &Beliefs,
+    seen: impl IntoIterator<Item = (&'a (Belief, InputId), &'a Answers)>,
+) -> Vec<String> {
+    let mut seen: Vec<_> = seen.into_iter().filter(|(cell, _)| beliefs.answers(cell.0, cell.1).len() > 1).collect();
+    seen.sort_unstable();
+    let names = |outputs: &Answers| outputs.iter().map(|&o| beliefs.spec().outputs().name(o).to_owned()).collect();
+    let choice = |(&(belief, input), taken): (&(Belief, InputId), &Answers)| Choice {
+        state: beliefs.name(belief),
+        input,
+        taken: names(taken),
+        offered: names(&beliefs.answers(belief, input)),
+    };
+    describe(beliefs.spec(), seen.into_iter().map(choice))
+}
+
 /// The choices of a device that is the submachine of `spec` which `machines` has settled on, from `start` onward.
-pub(super) fn of_submachine(spec: &Machine, machines: &Submachines, start: StateId) -> Vec<Choice> {
-    let mut states: indexmap::IndexSet<StateId, FxBuildHasher> = [start].into_iter().collect();
+pub(super) fn of_submachine(spec: &Machine, machines: &Submachines, start: StateId) -> Vec<String> {
+    let mut states: IndexSet<StateId, FxBuildHasher> = [start].into_iter().collect();
     let (mut choices, mut at) = (Vec::new(), 0);
     while let Some(&state) = states.get_index(at) {
         at += 1;
@@ -55,5 +73,5 @@ pub(super) fn of_submachine(spec: &Machine, machines: &Submachines, start: State
             }
         }
     }
-    choices
+    describe(spec, choices)
 }

@@ -6,7 +6,7 @@
 //! rests on the last suite only: how the machine was guessed affects nothing but the cost.
 
 pub(crate) mod beliefs;
-mod choices;
+pub(crate) mod choices;
 mod kearns_vazirani;
 mod reach;
 mod record;

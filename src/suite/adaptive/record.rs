@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::beliefs::{Answers, Belief, Beliefs};
-use super::choices::Choice;
+use super::choices;
 use crate::model::{InputId, Machine, OutputId, StateId, Trace};
 
 /// Past this many nodes, new histories are judged but not kept. That is about 110 MB.
@@ -156,14 +156,7 @@ impl Record {
         ))
     }
 
-    pub fn choices(&self) -> impl Iterator<Item = Choice> {
-        let spec = self.beliefs.spec();
-        let names = move |outputs: &Answers| outputs.iter().map(|&o| spec.outputs().name(o).to_owned()).collect();
-        self.habits.iter().map(move |(&(belief, input), seen)| Choice {
-            state: self.beliefs.name(belief),
-            input,
-            taken: names(seen),
-            offered: names(&self.beliefs.answers(belief, input)),
-        })
+    pub fn choices(&self) -> Vec<String> {
+        choices::of_answers(&self.beliefs, &self.habits)
     }
 }

@@ -9,12 +9,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::Relation;
 use super::beliefs::Word;
 use super::reach::Reach;
 use super::record::{NodeId, ROOT, Record};
 use super::script::Link;
 use super::teacher::{Stop, Teacher, learn, surprises};
-use super::{Relation, choices};
 use crate::model::compare::{self, DEFAULT_LIMIT};
 use crate::model::{Builder, InputId, Machine, OriginId, OutputId, Trace, Transition};
 use crate::strategy::{Action, Guarantee, Strategy};
@@ -90,7 +90,7 @@ pub(super) async fn test(
     let (spec, machine) = (questions.spec.clone(), questions.machine.clone());
     let mut device = Repeating { link: link.clone(), record: Record::new(spec.clone()), questions, repeat, relation };
     let learned = learn(link, &mut device, &machine, Reach::new(&spec, bound)).await;
-    link.amend(|held| held.choices = choices::describe(&spec, device.record.choices()));
+    link.amend(|held| held.choices = device.record.choices());
     link.amend(|held| held.notes.extend(device.record.wavering()));
     if let Some(unseen) = device.unseen(&learned?) {
         link.note(format!("No answer was wrong, but not every allowed one was seen: {unseen}."));

@@ -100,7 +100,7 @@ impl Run<'_> {
         self.link.claim(shortfall.limiting(check.guarantee()));
         self.link.amend(|held| {
             held.notes.extend(shortfall.note);
-            held.choices = choices::describe(&spec, choices::of_submachine(&spec, &survey.machines, start));
+            held.choices = choices::of_submachine(&spec, &survey.machines, start);
         });
         Ok(true)
     }

@@ -39,7 +39,7 @@ pub(super) async fn test(link: &Link, spec: &Arc<Machine>, reach: Reach, reset_c
                 Some(surprise) => device.run(&inputs_of(&surprise)).await.map(drop)?,
                 None => {
                     let made = choices::of_submachine(spec, &survey.machines, start.0);
-                    link.amend(|held| held.choices = choices::describe(spec, made));
+                    link.amend(|held| held.choices = made);
                     return Ok(());
                 }
             }
@@ -80,7 +80,7 @@ impl Steady {
     }
 
     fn list_choices(&self) {
-        self.link.amend(|held| held.choices = choices::describe(self.record.beliefs.spec(), self.record.choices()));
+        self.link.amend(|held| held.choices = self.record.choices());
     }
 
     /// Sends a word even if its answers are known.

@@ -14,7 +14,7 @@ use crate::model::{Builder, Components, InputId, Machine, OutputId, StateId};
 use crate::strategy::{Action, Guarantee, Preset, Strategy};
 use crate::suite::adaptive::beliefs::{Answers, Belief, Beliefs, Trail, Word};
 use crate::suite::adaptive::script::{Link, Script, Sequel};
-use crate::suite::adaptive::wander;
+use crate::suite::adaptive::{choices, wander};
 use crate::text::count;
 
 /// The most cells of the observable form that a tour takes in, beyond those of the specification.
@@ -120,6 +120,7 @@ impl Tour {
             earned = earned.noting(format!("{left} of state and input could not be reached, and went untested."));
         }
         self.link.claim(earned);
+        self.link.amend(|held| held.choices = choices::of_answers(&self.beliefs, &self.seen));
     }
 
     async fn cover(&mut self) -> Result<(), String> {
