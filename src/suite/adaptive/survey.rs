@@ -155,12 +155,12 @@ impl Survey {
     /// Whether the state is certain, or a reset would make it so.
     async fn locate(&mut self) -> Result<bool, Misfit> {
         for tries in 0..LOCATING_TRIES {
-            let cheap = |cost| tries > 0 || cost as usize <= DETOUR;
-            if self.machines.position().len() == 1 {
+            let reset_tells = self.reset_cost.filter(|_| self.machines.starts().len() == 1);
+            if self.machines.position().len() == 1
+                || reset_tells.is_some_and(|cost| tries > 0 || cost as usize <= DETOUR)
+            {
                 return Ok(true);
-            } else if self.reset_cost.is_some_and(cheap) && self.machines.starts().len() == 1 {
-                return Ok(true);
-            } else if self.separate().await? || (self.reset_cost.is_some() && self.machines.starts().len() == 1) {
+            } else if self.separate().await? || reset_tells.is_some() {
                 continue;
             }
             let inputs: Word = self.beliefs.defined(self.belief).filter(|&x| self.is_safe(self.belief, x)).collect();

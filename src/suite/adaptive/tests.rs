@@ -16,10 +16,10 @@ pub(crate) fn cases(quick: u64) -> impl Iterator<Item = (u64, Rng)> {
 }
 
 pub(crate) fn small_spec(case: u64, rng: &mut Rng) -> Arc<Machine> {
-    let (holes, observable) = (if case % 4 < 2 { 0.0 } else { 0.3 }, case % 2 == 0);
+    let (holes, observable) = (if case % 4 < 2 { 0.0 } else { 0.3 }, case.is_multiple_of(2));
     let spec =
         random::machine(rng, Shape { choice: 0.4, holes, observable, ..Shape::new(2 + case as usize % 3, 2, 3) });
-    let starts: Vec<_> = spec.states().ids().take(if case % 7 == 0 { 2 } else { 1 }).collect();
+    let starts: Vec<_> = spec.states().ids().take(if case.is_multiple_of(7) { 2 } else { 1 }).collect();
     Arc::new(spec.starting_in(&starts))
 }
 

@@ -46,6 +46,9 @@ fn guarantee(verdict: &str) -> Guarantee {
         .assuming("every transition leads to the state that the specification says")
 }
 
+/// The inputs to an untried cell, each but the last with where it should lead.
+type Route = Vec<(InputId, Option<Belief>)>;
+
 struct Tour {
     link: Link,
     beliefs: Beliefs,
@@ -151,8 +154,8 @@ impl Tour {
         Ok(())
     }
 
-    /// Whether to reset, and the inputs to an untried cell, each but the last with where it should lead.
-    fn route(&mut self, components: Option<&Components>) -> Option<(bool, Vec<(InputId, Option<Belief>)>)> {
+    /// Whether to reset, and the way on from there.
+    fn route(&mut self, components: Option<&Components>) -> Option<(bool, Route)> {
         let Some(cost) = self.reset_cost else {
             let within_component = self.nearest(self.belief, usize::MAX, components);
             return Some((false, within_component.or_else(|| self.nearest(self.belief, usize::MAX, None))?));
@@ -164,12 +167,7 @@ impl Tour {
     }
 
     /// With `components`, only inputs that stay in theirs are goals.
-    fn nearest(
-        &mut self,
-        start: Belief,
-        within: usize,
-        components: Option<&Components>,
-    ) -> Option<Vec<(InputId, Option<Belief>)>> {
+    fn nearest(&mut self, start: Belief, within: usize, components: Option<&Components>) -> Option<Route> {
         let spec = self.beliefs.spec().clone();
         let mut trail = Trail::new(start);
         let mut at = 0;
