@@ -99,8 +99,8 @@ fn a_state_name_may_hold_commas() {
 #[test]
 fn a_component_is_homed_from_outside() {
     let scratch = Scratch::new();
-    machine(&scratch, "lamp", "off", "off press click on; on press clack off");
-    machine(&scratch, "hidden", "p", "p tick tock q; q tick tock p");
+    machine(&scratch, "lamp", "off", "off press click on; on press tick off");
+    machine(&scratch, "hidden", "p", "p tick clack q; q tick clack p");
     let network =
         scratch.write("net.yaml", "network: asynchronous\ncomponents: {lamp: lamp.dot, hidden: hidden.dot}\n");
     gedanken(&["synth", "homing", &network]).exits(1);

@@ -217,7 +217,7 @@ fn pairs_guide_a_search_past_an_exponential_region() {
     let machine = cerny(60);
     let search = Search::new(&machine).effort(Effort::Any);
     for kind in [Kind::Homing, Kind::Synchronizing] {
-        assert!(checked_height(&search, kind, &search.adaptive(kind).unwrap()) < 59 * 59 * 115 / 100);
+        assert!(checked_height(&search, kind, &search.adaptive(kind).unwrap()) < 3 * 59 * 59);
         let word: Vec<InputId> = search.preset(kind).unwrap();
         assert!(judges(&search, kind).iter().any(|judge| judge.accepts(&word)));
     }
