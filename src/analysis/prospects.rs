@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::Facts;
 use super::facts::Survey;
 use crate::experiment::{Effort, Kind, Limits, NotFound, Search};
-use crate::model::{Machine, ModelError, Spec};
-use crate::strategy::Action;
-use crate::suite::{self, Faults, Planned, Request};
+use crate::model::{Behaviour, Machine, ModelError, Spec};
+use crate::strategy::{Action, Oracle, list_tests};
+use crate::suite::{self, Faults, Planned, Request, walk};
 
 const LIMITS: Limits = Limits::work(2_000_000);
 /// Past this many transitions, no experiment is searched for and no suite is planned.
@@ -69,6 +69,14 @@ impl Experiments {
 
 impl Campaign {
     pub(super) fn of_table(spec: &Spec, machine: &Machine, facts: &Facts) -> Option<Self> {
+        if let Some(mut tour) = walk::deadlines(machine) {
+            let tests = list_tests(&mut *tour, Oracle::new(spec.machine().ok()?.clone()));
+            let steps: usize = tests.flatten().map(|test| test.len() + 1).sum();
+            return Some(Self { steps: steps as f64, at_least: false, walk: true });
+        }
+        if machine.timing().is_some() {
+            return Self::of_walk(spec, &mut Vec::new()).ok()?;
+        }
         let planned = (machine.transition_count() <= MAX_TRANSITIONS).then(|| suite::plan(spec, &Request::default()));
         if let Some(steps) = planned.and_then(|planned| planned.ok()?.strategy.estimate()) {
             return Some(Self { steps: steps.round(), at_least: false, walk: false });

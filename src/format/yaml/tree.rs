@@ -212,5 +212,9 @@ fn syntax_error(source: &Source, error: &ScanError) -> InputError {
     let special = value.starts_with(['!', '*', '&', '%', '@', '`', '|', '>']) || value.contains(['{', '[', ':']);
     let hint = "a value needs quotes if it starts with one of ! * & % @ | > { [ or holds `: `; \
         inside { } or [ ], also if it holds a comma or a bracket";
-    source.error(at..at, format!("not valid YAML: {}", error.info())).maybe_hint(special.then(|| hint.to_owned()))
+    let odd_space = source.text.find('\u{a0}').map(|at| source.line_at(at));
+    source
+        .error(at..at, format!("not valid YAML: {}", error.info()))
+        .maybe_hint(special.then(|| hint.to_owned()))
+        .maybe_hint(odd_space.map(|line| format!("line {line} has a no-break space, which YAML takes for a letter")))
 }

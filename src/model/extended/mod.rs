@@ -28,7 +28,7 @@ pub(crate) use template::Template;
 pub(crate) use timer::Deadline;
 
 use super::{
-    Behaviour, Builder, Config, InputId, MAX_CELLS, Machine, ModelError, Origin, OutputId, StateId, Successor, Timing,
+    Behaviour, Builder, Config, InputId, MAX_CELLS, Machine, ModelError, Origin, OutputId, Successor, Timing,
     Transition, UnfoldError, unfold,
 };
 
@@ -46,6 +46,10 @@ const MAX_NAMED_VARIABLES: usize = 4;
 
 /// A config under construction, which seldom needs the heap.
 type Slots = SmallVec<[i64; 32]>;
+
+fn or_silence(said: &str) -> &str {
+    if said.is_empty() { SILENCE } else { said }
+}
 
 /// A state machine with variables, served lazily as a [`Behaviour`].
 #[derive(Debug, Default)]
@@ -101,7 +105,7 @@ impl Extended {
                 return Err(too_large(format!("it spells out more than the limit of {MAX_MOVES} transitions")));
             }
         }
-        builder.initial = self.initial.iter().map(|config| Machine::state_of(config)).collect::<Vec<StateId>>();
+        builder.initial = self.initial.iter().map(|config| Machine::state_of(config)).collect();
         signature.origins = self.origins;
         *builder.signature() = signature;
         Ok(builder.build())
@@ -160,7 +164,6 @@ impl Behaviour for Extended {
         visit: &mut dyn FnMut(Successor<'_>),
     ) -> Result<(), ModelError> {
         let mut visit = |output: &str, target: &[i64], origin| {
-            let output = if output.is_empty() { SILENCE } else { output };
             visit(Successor { output, output_id: OutputId::UNLISTED, target, origin });
         };
         match self.wait(input) {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use smallvec::{SmallVec, smallvec};
 
 use super::expr::Fault;
-use super::{Env, Expr, Extended, Place, ROOT, SEPARATOR, Slots, Template};
+use super::{Env, Expr, Extended, Place, ROOT, SEPARATOR, SILENCE, Slots, Template, or_silence};
 use crate::model::{InputId, ModelError, OriginId};
 
 /// The most ways in which parallel regions together may answer one input.
@@ -50,7 +50,7 @@ pub(super) type Firing<'a> = (usize, &'a Effect);
 /// What fires together: one effect, or one for each region that reacts.
 type Step<'a> = SmallVec<[Firing<'a>; 1]>;
 pub(super) type Steps<'a> = SmallVec<[Step<'a>; 2]>;
-/// Takes an output, which is empty for silence, the next config, and a transition that explains them.
+/// Takes an output, the next config, and a transition that explains them.
 pub(super) type Visit<'a> = dyn FnMut(&str, &[i64], OriginId) + 'a;
 
 impl Rule {
@@ -96,7 +96,7 @@ impl Extended {
                     text.clear();
                     text.reserve(64);
                     step.iter().try_for_each(|(_, effect)| self.say(effect, &env, &mut text))?;
-                    &text
+                    or_silence(&text)
                 }
             };
             step.iter().for_each(|(_, effect)| visit(output, &next, effect.origin));
@@ -187,7 +187,7 @@ impl Extended {
     pub(super) fn say(&self, effect: &Effect, env: &Env, text: &mut String) -> Result<(), ModelError> {
         let start = text.len();
         effect.output.render(env, text).map_err(|fault| self.mistake_in(effect, fault))?;
-        if matches!(&text[start..], "" | super::SILENCE) {
+        if matches!(&text[start..], "" | SILENCE) {
             text.truncate(start);
         } else if start > 0 {
             text.insert_str(start, SEPARATOR);

@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::rule::{Steps, Visit};
-use super::{Env, Extended, ROOT, Rule};
+use super::{Env, Extended, ROOT, Rule, or_silence};
 use crate::model::{Config, InputId, ModelError, OriginId, Timing};
 
 /// The search for the waits that a machine needs ends after this many moves.
@@ -201,7 +201,7 @@ impl Extended {
         {
             for Course { config, output, fired, .. } in &courses {
                 let origins = if fired.is_empty() { &[OriginId::NONE][..] } else { fired };
-                origins.iter().for_each(|&origin| visit(output, config, origin));
+                origins.iter().for_each(|&origin| visit(or_silence(output), config, origin));
             }
         }
         Ok(())

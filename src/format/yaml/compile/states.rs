@@ -8,7 +8,7 @@ use super::{Compiled, Compiler};
 use crate::format::yaml::document::{self, State, States, Transition};
 use crate::format::yaml::{Document, Spanned, Text, TextOr};
 use crate::model::extended::{History, ROOT};
-use crate::text::unknown;
+use crate::text::{did_you_mean, unknown};
 
 /// Stands for every state, unless a state is declared with this name.
 pub(super) const EVERY: &str = "*";
@@ -47,11 +47,12 @@ impl<'a> Compiler<'a> {
             Some(states) => self.add_children(ROOT, states)?,
             None => {
                 self.add_mentioned(&document.transitions)?;
-                // With "*" alone, the initial states are the only ones.
+                // A transition from every state may be all that an initial state has, unless its name looks mistyped.
                 let everywhere = |from: &[Text]| from.iter().any(|name| name.value == EVERY);
                 let has_star =
                     document.transitions.iter().any(|written| written.from.as_deref().is_none_or(everywhere));
-                let is_new = |name: &&Text| has_star && self.states.find(name).is_err_and(|cause| !cause.contains(';'));
+                let is_new =
+                    |name: &&Text| has_star && (name.len() < 3 || did_you_mean(name, self.states.0.keys()).is_none());
                 for name in document.initial.iter().filter(is_new).collect::<Vec<_>>() {
                     self.mention(name)?;
                 }

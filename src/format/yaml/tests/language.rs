@@ -182,7 +182,7 @@ fn any_name_survives_writing_and_reading() {
         let (mut rng, mut builder) = (Rng::with_seed(seed), Builder::new("odd: name"));
         for _ in 0..rng.usize(1..12) {
             let [source, input, output, target] = [(); 4].map(|()| names[rng.usize(..names.len())]);
-            builder.add(source, input, if output.is_empty() { "quiet" } else { output }, target, OriginId::NONE);
+            builder.add(source, input, output, target, OriginId::NONE);
         }
         let machine = builder.build();
         let spec = read(&write(&machine));
