@@ -1,6 +1,7 @@
 //! `gedanken simulate`
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::net::{Shutdown, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -40,6 +41,9 @@ pub struct Args {
     /// Start in a state that the seed picks, as a device with no reset does
     #[arg(long, conflicts_with = "start")]
     start_anywhere: bool,
+    /// Serve on this TCP address instead; each connection gets a device of its own
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: Option<String>,
 }
 
 pub fn run(args: Args) -> Ending {
@@ -50,13 +54,31 @@ pub fn run(args: Args) -> Ending {
         None if !args.start_anywhere => rng.choice(behaviour.initial_configs()).unwrap_or_default(),
         name => starting_state(&spec, name.as_deref(), &mut rng, &args.spec)?,
     };
-    let out = BufWriter::new(io::stdout().lock());
-    let mut device = Simulator { behaviour: behaviour.clone(), state, rng, out, args, answer: String::new() };
-    match behaviour.downcast::<Extended>().filter(|machine| machine.timing().is_some()) {
-        Some(machine) => device.serve_in_real_time(machine)?,
-        None => device.serve()?,
-    }
-    device.out.flush()?;
+    let play = |rng, input: Box<dyn Read + Send>, out: &mut dyn Write| {
+        let (state, out) = (state.clone(), BufWriter::new(out));
+        let mut device =
+            Simulator { behaviour: behaviour.clone(), state, rng, out, args: &args, answer: String::new() };
+        match behaviour.downcast::<Extended>().filter(|machine| machine.timing().is_some()) {
+            Some(machine) => device.serve_in_real_time(machine, input)?,
+            None => device.serve(input)?,
+        }
+        device.out.flush()?;
+        Ok(Exit::Pass)
+    };
+    let Some(address) = &args.listen else { return play(rng, Box::new(io::stdin()), &mut io::stdout().lock()) };
+    let listener = TcpListener::bind(address)
+        .map_err(|error| Abort::new(Exit::Error, format!("cannot listen on {address}: {error}")))?;
+    std::thread::scope(|scope| {
+        for mut stream in listener.incoming().flatten() {
+            let (rng, play) = (rng.fork(), &play);
+            scope.spawn(move || {
+                let input = stream.set_nodelay(true).and_then(|()| stream.try_clone());
+                let ending: Ending = input.map_err(Abort::from).and_then(|it| play(rng, Box::new(it), &mut stream));
+                ending.err().and_then(|abort| abort.message).into_iter().for_each(super::tell);
+                let _ = stream.shutdown(Shutdown::Both);
+            });
+        }
+    });
     Ok(Exit::Pass)
 }
 
@@ -80,18 +102,18 @@ fn read_line<'a>(input: &mut impl BufRead, line: &'a mut Vec<u8>) -> io::Result<
     Ok((length > 0).then(|| line.strip_suffix(b"\r").unwrap_or(line)))
 }
 
-struct Simulator<W> {
+struct Simulator<'a, W> {
     behaviour: Arc<dyn Behaviour>,
     state: Config,
     rng: fastrand::Rng,
     out: W,
-    args: Args,
+    args: &'a Args,
     answer: String,
 }
 
-impl<W: Write> Simulator<W> {
-    fn serve(&mut self) -> Result<(), Abort> {
-        let (mut input, mut line) = (BufReader::with_capacity(1 << 16, io::stdin().lock()), Vec::new());
+impl<W: Write> Simulator<'_, W> {
+    fn serve(&mut self, input: impl Read) -> Result<(), Abort> {
+        let (mut input, mut line) = (BufReader::with_capacity(1 << 16, input), Vec::new());
         while let Some(line) = read_line(&mut input, &mut line)? {
             if !self.respond(line)? {
                 break;
@@ -103,10 +125,10 @@ impl<W: Write> Simulator<W> {
         Ok(())
     }
 
-    fn serve_in_real_time(&mut self, machine: &Extended) -> Result<(), Abort> {
+    fn serve_in_real_time(&mut self, machine: &Extended, input: impl Read + Send + 'static) -> Result<(), Abort> {
         let (sender, lines) = mpsc::sync_channel(1024);
         std::thread::spawn(move || {
-            let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+            let (mut input, mut line) = (BufReader::new(input), Vec::new());
             while matches!(read_line(&mut input, &mut line), Ok(Some(line)) if sender.send(line.to_vec()).is_ok()) {}
         });
         // The moment that the clocks in the state stand at.
