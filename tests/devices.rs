@@ -2,6 +2,8 @@
 
 #[path = "devices/irc.rs"]
 mod irc;
+#[path = "devices/leftovers.rs"]
+mod leftovers;
 #[path = "devices/mistakes.rs"]
 mod mistakes;
 #[path = "devices/plain.rs"]

@@ -76,6 +76,11 @@ impl Channel {
         self.link.set_dtr(asserted)
     }
 
+    /// Tells the far end that nothing more will be sent. It can still be read.
+    pub async fn end_input(&mut self) -> io::Result<()> {
+        self.link.stream.shutdown().await
+    }
+
     /// Ends the stream. A process behind it has `grace` to leave by itself, and is gone on return.
     pub async fn close(self, grace: Duration) {
         self.link.close(grace).await;

@@ -17,7 +17,8 @@ const POLLING: Duration = Duration::from_micros(50);
 const LONGEST_PAUSE: u32 = 1024;
 
 pub(crate) struct Pipes {
-    input: ChildStdin,
+    /// A pipe is shut down by closing it.
+    input: Option<ChildStdin>,
     output: ChildStdout,
     answer_due: bool,
     /// How many answers are slept for after the next miss.
@@ -27,7 +28,7 @@ pub(crate) struct Pipes {
 
 impl Pipes {
     pub(crate) fn new(input: ChildStdin, output: ChildStdout) -> Self {
-        Self { input, output, answer_due: false, pause: 0, pause_left: 0 }
+        Self { input: Some(input), output, answer_due: false, pause: 0, pause_left: 0 }
     }
 
     /// Whether a read succeeded. An error is left for the ordinary read to report.
@@ -67,14 +68,18 @@ impl AsyncRead for Pipes {
 impl AsyncWrite for Pipes {
     fn poll_write(mut self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
         self.answer_due = true;
-        Pin::new(&mut self.input).poll_write(context, bytes)
+        match &mut self.input {
+            Some(input) => Pin::new(input).poll_write(context, bytes),
+            None => Poll::Ready(Err(io::ErrorKind::BrokenPipe.into())),
+        }
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.input).poll_flush(context)
+        self.input.as_mut().map_or(Poll::Ready(Ok(())), |input| Pin::new(input).poll_flush(context))
     }
 
-    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.input).poll_shutdown(context)
+    fn poll_shutdown(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.input = None;
+        Poll::Ready(Ok(()))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gedanken::run::Rig;
 use gedanken::run::scenario::{
-    FlowControl, LineEnding, Options, Parity, Period, Reset, Scenario, SetupError, StopBits, Target,
+    FlowControl, LineEnding, Options, Parity, Period, Reset, Scenario, SetupError, StopBits, Tap, Target,
 };
 
 use super::Abort;
@@ -58,15 +58,29 @@ pub struct DeviceArgs {
 impl DeviceArgs {
     /// The device of `scenario` under these options; with no scenario, the plain line device that they name.
     pub fn rig(&self, scenario: Option<&Scenario>) -> Result<Arc<dyn Rig>, Abort> {
-        self.rig_with(scenario, self.reset.clone())
+        self.rig_with(scenario, self.reset.clone(), None)
     }
 
     /// The same device in whatever state it is in: neither a reset line nor a pulse is sent on opening.
     pub fn rig_as_found(&self, scenario: Option<&Scenario>) -> Result<Arc<dyn Rig>, Abort> {
-        self.rig_with(scenario, Some(Reset::None))
+        self.rig_with(scenario, Some(Reset::None), None)
     }
 
-    fn rig_with(&self, scenario: Option<&Scenario>, reset: Option<Reset>) -> Result<Arc<dyn Rig>, Abort> {
+    /// The same device, with `tap` on its wire.
+    pub fn tapped_rig(&self, scenario: &Scenario, tap: Tap) -> Result<Arc<dyn Rig>, Abort> {
+        self.rig_with(Some(scenario), self.reset.clone(), Some(tap))
+    }
+
+    pub fn names_a_device(&self) -> bool {
+        self.process.is_some() || self.tcp.is_some() || self.tls.is_some() || self.serial.is_some()
+    }
+
+    fn rig_with(
+        &self,
+        scenario: Option<&Scenario>,
+        reset: Option<Reset>,
+        tap: Option<Tap>,
+    ) -> Result<Arc<dyn Rig>, Abort> {
         let options = Options {
             target: self.target()?,
             ca_file: self.ca_file.clone(),
@@ -78,6 +92,7 @@ impl DeviceArgs {
             reset,
             timeout: self.timeout.map(|period| period.0),
             quiet: self.linger.map(|period| period.0),
+            tap,
         };
         scenario.unwrap_or(&Scenario::plain()).rig(&options).map_err(|error| match error {
             SetupError::Scenario(error) => error.into(),

@@ -39,6 +39,11 @@ pub trait Device: Send {
     /// Returns to the initial state, with no reply from before still to come; or fails if that cannot be ensured.
     async fn reset(&mut self) -> Result<(), DeviceError>;
 
+    /// No input follows. Fails if the device has more to say than the replies that were judged.
+    async fn finish(&mut self) -> Result<(), DeviceError> {
+        Ok(())
+    }
+
     /// Ends the session politely. A device that is only dropped must leave no process behind either.
     async fn close(&mut self) {}
 }
@@ -56,6 +61,9 @@ pub trait Rig: Send + Sync {
     fn seats(&self) -> usize {
         1
     }
+
+    /// The specification has timeouts, so a line after the last reply of a test need not be a fault.
+    fn expect_timeouts(&self) {}
 
     /// The system has died or stalled as a whole, if it has. Asked after a wrong answer or an error.
     async fn outage(&self) -> Option<String> {

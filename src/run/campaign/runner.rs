@@ -56,6 +56,15 @@ pub async fn run(
             ended = runner.run_stage(index, interrupt.as_mut()).await;
         }
     }
+    if ended.is_ok()
+        && let Err(incident) = pool.finish().await
+    {
+        // Answers were out of step with their inputs, and nobody knows since when.
+        for slice in &mut ledger.report.borrow_mut().slices {
+            (slice.finished, slice.guarantee, slice.joint_guarantee, slice.done) = Default::default();
+        }
+        ended = Err(Ending::Incident(incident));
+    }
     let (stopped, incident, mistake) = match ended {
         Ok(()) => (None, None, None),
         Err(Ending::Stopped(stop)) => (Some(stop), None, None),

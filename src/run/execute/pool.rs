@@ -94,6 +94,15 @@ impl Pool {
         Incident { log: self.rig.log(), ..incident }
     }
 
+    /// After the last test: no session may have more to say.
+    pub async fn finish(&self) -> Result<(), Box<Incident>> {
+        let mut sessions = self.idle.take();
+        let finish = async |session: &mut Session| session.finish().await.map_err(|it| incident(it, Some(session)));
+        let endings = join_all(sessions.iter_mut().map(|session| finish(session))).await;
+        self.idle.replace(sessions);
+        endings.into_iter().collect()
+    }
+
     /// Ends every session, and then the system.
     pub async fn close(&self) {
         self.preparing.lock().await.0.shutdown().await;

@@ -126,6 +126,10 @@ impl Session {
         Ok(())
     }
 
+    pub async fn finish(&mut self) -> Result<(), DeviceError> {
+        self.device.finish().await
+    }
+
     pub async fn close(&mut self) {
         self.device.close().await;
     }

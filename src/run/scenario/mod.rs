@@ -29,6 +29,7 @@ mod secrets;
 mod session;
 mod spelling;
 mod system;
+mod tap;
 mod template;
 mod transport;
 
@@ -41,6 +42,7 @@ use serde::de::IgnoredAny;
 pub use document::{Document, FlowControl, LineEnding, Parity, Period, Reset, StopBits};
 pub use gedanken_adapters as adapters;
 pub use options::{DEFAULT_TIMEOUT, Options, SetupError, Target};
+pub use tap::{Frame, Meaning, Tap};
 
 use layers::Layers;
 use mapping::Mapping;
@@ -122,6 +124,11 @@ impl Scenario {
             }
         }
         Ok(())
+    }
+
+    /// Why `input` cannot be sent, if it cannot.
+    pub fn refusal(&self, input: &str) -> Option<String> {
+        self.mapping.action(input).err().map(|refusal| self.mapping.scope.secrets.mask(&refusal.cause).into_owned())
     }
 
     /// The way to the system. It is started when the first session opens.

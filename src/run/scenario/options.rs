@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use gedanken_adapters::Adapter;
 
-use super::{FlowControl, LineEnding, Parity, Reset, StopBits};
+use super::{FlowControl, LineEnding, Parity, Reset, StopBits, Tap};
 use crate::source::InputError;
 
 /// The longest wait for a reply, unless a scenario or an option sets another.
@@ -44,6 +44,7 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// How long to go on listening after a reply that ends at a count, a prompt or a last line.
     pub quiet: Option<Duration>,
+    pub tap: Option<Tap>,
 }
 
 /// A scenario and the options make no rig.

@@ -11,10 +11,10 @@ use tokio::sync::{OnceCell, Semaphore};
 use super::document::Reset;
 use super::mapping::{Action, Codec, End, Mapping, lines};
 use super::scope::Place;
-use super::session::Session;
+use super::session::{Parting, Session};
 use super::system::{Recipe, System};
 use super::transport::Transport;
-use super::{DEFAULT_TIMEOUT, Options, Scenario, SetupError};
+use super::{DEFAULT_TIMEOUT, Options, Scenario, SetupError, Tap};
 use crate::run::{Device, DeviceError, Rig};
 use crate::source::{InputError, Source};
 
@@ -35,8 +35,10 @@ pub(super) struct Setup {
     /// What `send=LINE` does.
     pub reset_action: Option<Action>,
     pub doors: Semaphore,
-    /// A wrong answer has been seen, so lines left over at a reset are no news.
-    pub doubted: AtomicBool,
+    pub tap: Option<Tap>,
+    pub parting: Mutex<Parting>,
+    /// Lines left over at a reset are no news: a wrong answer has been seen, or the specification has timeouts.
+    pub excused: AtomicBool,
     /// A connection has ended or a timeout has passed since the system was last found well.
     pub troubled: AtomicBool,
     log: Mutex<Option<Log>>,
@@ -112,7 +114,9 @@ impl ScenarioRig {
             reset,
             reset_action,
             doors: Semaphore::new(DOORS),
-            doubted: false.into(),
+            tap: options.tap.clone(),
+            parting: Mutex::new(Parting::After(0)),
+            excused: false.into(),
             troubled: false.into(),
             log: Mutex::default(),
         };
@@ -171,8 +175,12 @@ impl Rig for ScenarioRig {
         self.seats
     }
 
+    fn expect_timeouts(&self) {
+        self.setup.excused.store(true, Ordering::Relaxed);
+    }
+
     async fn outage(&self) -> Option<String> {
-        self.setup.doubted.store(true, Ordering::Relaxed);
+        self.setup.excused.store(true, Ordering::Relaxed);
         if !self.setup.troubled.load(Ordering::Relaxed) {
             return self.death();
         }
@@ -195,6 +203,6 @@ impl Rig for ScenarioRig {
     }
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -14,6 +14,9 @@ use crate::source::{InputError, Source};
 use crate::text::unknown;
 
 const MAX_NESTING: usize = 32;
+const HERE: &str = "here";
+const THIS_PROGRAM: &str = "gedanken";
+const PATHS: [&str; 2] = [HERE, THIS_PROGRAM];
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -54,7 +57,7 @@ impl Scope {
             let secrets = document.secrets.iter().map(|(name, secret)| (name, Definition::Secret(secret)));
             for (name, definition) in variables.chain(names).chain(secrets) {
                 let earlier = definitions.insert(name, (source, definition));
-                let built_in = BUILT_IN.iter().any(|known| known.0 == name.value) || name.value == "here";
+                let built_in = BUILT_IN.iter().any(|known| known.0 == name.value) || PATHS.contains(&name.as_str());
                 if built_in || earlier.is_some_and(|(file, _)| std::ptr::eq(file, source)) {
                     return Err(source.error(name.span.clone(), format!("`{name}` already has a meaning")));
                 }
@@ -131,12 +134,16 @@ impl Scope {
         if let Some(slot) = capture(name).or(group).map(Slot::Capture).or_else(built_in) {
             return Ok(Template::slot(slot));
         }
-        if name == "here" {
+        if name == HERE {
             return Ok(Template::text(folder_of(source).to_string_lossy()));
+        }
+        if name == THIS_PROGRAM {
+            let path = std::env::current_exe().map_err(|error| format!("this program's path is unknown: {error}"))?;
+            return Ok(Template::text(path.to_string_lossy()));
         }
         self.variables.get(name).cloned().ok_or_else(|| {
             let known = self.variables.keys().chain(place.captures).map(String::as_str);
-            let cause = unknown("placeholder", name, known.chain(BUILT_IN.map(|known| known.0)));
+            let cause = unknown("placeholder", name, known.chain(BUILT_IN.map(|known| known.0)).chain(PATHS));
             format!("{cause} (write `{{{{{name}}}}}` for the braces themselves)")
         })
     }

@@ -16,7 +16,7 @@ pub struct Messages {
 }
 
 pub struct Rule {
-    pattern: Regex,
+    pub pattern: Regex,
     pub message: Option<Template>,
     pub reply: Option<Template>,
     pub unmarks: Marks,

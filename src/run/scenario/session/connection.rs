@@ -15,6 +15,7 @@ use crate::run::scenario::mapping::{Marks, Script};
 use crate::run::scenario::names::write_new_tag;
 use crate::run::scenario::rig::Setup;
 use crate::run::scenario::template::{Slot, Template, Values};
+use crate::run::scenario::{Frame, Meaning};
 use crate::run::{DeviceError, Direction, Transcript};
 
 /// The most that all connections may receive in one step.
@@ -30,6 +31,8 @@ pub struct Turn<'a> {
     /// For each wait in this turn.
     pub timeout: Duration,
     pub keep_lines: bool,
+    /// The input earns its connection the barrier, which will end the reply.
+    pub barrier_follows: bool,
     pub bytes: usize,
     pub frames: usize,
 }
@@ -82,25 +85,28 @@ impl Connection {
     }
 
     /// Notes a frame in the log and, unless it belongs to a barrier, in the transcript.
-    pub fn record(&self, turn: &mut Turn<'_>, direction: Direction, text: &str, of_barrier: bool) {
-        let (name, secrets) = (&self.script(turn.setup).name, &turn.setup.mapping.scope.secrets);
-        let arrow = if direction == Direction::Sent { '>' } else { '<' };
-        tracing::trace!("{} {name}{arrow} {}", turn.unique, crate::text::printable(&secrets.mask(text)));
-        if !of_barrier {
-            turn.wire.push(direction, name, &secrets.mask(text));
+    pub fn record(&self, turn: &mut Turn<'_>, text: &str, meaning: Meaning<'_>) {
+        let (connection, secrets) = (&self.script(turn.setup).name, &turn.setup.mapping.scope.secrets);
+        let (direction, arrow) = if meaning.is_sent() { (Direction::Sent, '>') } else { (Direction::Received, '<') };
+        tracing::trace!("{} {connection}{arrow} {}", turn.unique, crate::text::printable(&secrets.mask(text)));
+        if let Some(tap) = &turn.setup.tap {
+            tap(Frame { connection, text: &secrets.mask(text), meaning });
+        }
+        if !meaning.is_of_barrier() {
+            turn.wire.push(direction, connection, &secrets.mask(text));
         }
     }
 
     /// Adds a frame to the next write.
     pub fn queue(&mut self, turn: &mut Turn<'_>, template: &Template) -> Result<(), DeviceError> {
-        self.queue_with(turn, template, &[(Slot::Unique, turn.unique)], false)
+        self.queue_with(turn, template, &[(Slot::Unique, turn.unique)], Meaning::Sent)
     }
 
     pub fn queue_barrier(&mut self, turn: &mut Turn<'_>) -> Result<(), DeviceError> {
         let mut token = std::mem::take(&mut self.token);
         write_new_tag(&mut token);
         let values = [(Slot::Unique, turn.unique), (Slot::Token, &token)];
-        let queued = self.queue_with(turn, &self.script(turn.setup).barrier, &values, true);
+        let queued = self.queue_with(turn, &self.script(turn.setup).barrier, &values, Meaning::BarrierSent);
         self.token = token;
         queued
     }
@@ -110,11 +116,11 @@ impl Connection {
         turn: &mut Turn<'_>,
         template: &Template,
         values: &impl Values,
-        of_barrier: bool,
+        meaning: Meaning<'_>,
     ) -> Result<(), DeviceError> {
         let encoded = turn.setup.codec.encode(template, values, &mut self.text, &mut self.unsent);
         encoded.map_err(|cause| self.error(turn.setup, format!("a frame cannot be sent: {cause}")))?;
-        self.record(turn, Direction::Sent, &self.text, of_barrier);
+        self.record(turn, &self.text, meaning);
         Ok(())
     }
 
@@ -172,7 +178,7 @@ impl Connection {
     pub fn hear_unfinished(&mut self, turn: &mut Turn<'_>) {
         if let Some(rest) = self.channel.as_mut().map(Channel::take_unframed).filter(|rest| !rest.is_empty()) {
             let text = turn.setup.codec.encoding.spell(&rest);
-            self.record(turn, Direction::Received, &text, false);
+            self.record(turn, &text, Meaning::Unfinished);
             self.heard.messages.push("unfinished: ", &turn.setup.mapping.scope.show(&text, turn.unique));
         }
     }
@@ -180,30 +186,36 @@ impl Connection {
     /// Applies the scenario's rules to a line. If it is a message, `label` goes in front.
     pub fn hear(&mut self, turn: &mut Turn<'_>, line: &str, label: &str) -> Result<(), DeviceError> {
         let mapping = &*turn.setup.mapping;
-        self.record(turn, Direction::Received, line, false);
         if turn.keep_lines {
             self.heard.lines.push("", line);
         }
-        if let Some((rule, mut groups)) = mapping.messages.find(line, turn.unique) {
-            self.marks &= !rule.unmarks;
-            if let Some(reply) = &rule.reply {
-                self.queue_with(turn, reply, &groups, false)?;
-            }
-            let Some(message) = &rule.message else { return Ok(()) };
-            self.heard.overflowed |= !label.is_empty();
+        let Some((rule, mut groups)) = mapping.messages.find(line, turn.unique) else {
+            self.heard.messages.push(label, &mapping.scope.show(line, turn.unique));
+            self.record_message(turn, line, label, None);
+            return Ok(());
+        };
+        self.marks &= !rule.unmarks;
+        if let Some(message) = &rule.message {
             groups.shown_by = Some(&mapping.scope);
-            let render = |out: &mut String| {
+            let rendered = self.heard.messages.write(|out| {
                 out.push_str(label);
                 message.render(&groups, out)
-            };
+            });
+            groups.shown_by = None;
             // A line that a filter cannot decode stands as it is.
-            if self.heard.messages.write(render).is_ok() {
-                return Ok(());
+            if rendered.is_err() {
+                self.heard.messages.push(label, &mapping.scope.show(line, turn.unique));
             }
+            self.record_message(turn, line, label, Some(rule.pattern.as_str()));
+        } else {
+            self.record(turn, line, Meaning::Ignored { rule: rule.pattern.as_str() });
         }
+        rule.reply.as_ref().map_or(Ok(()), |reply| self.queue_with(turn, reply, &groups, Meaning::Sent))
+    }
+
+    fn record_message(&mut self, turn: &mut Turn<'_>, line: &str, label: &str, rule: Option<&str>) {
         self.heard.overflowed |= !label.is_empty();
-        self.heard.messages.push(label, &mapping.scope.show(line, turn.unique));
-        Ok(())
+        self.record(turn, line, Meaning::Message { text: self.heard.messages.last(), rule });
     }
 
     /// Hears the whole frames that have been read already.

@@ -32,6 +32,10 @@ impl Texts {
         self.ranges.len()
     }
 
+    pub fn last(&self) -> &str {
+        self.ranges.last().map_or("", |range| &self.text[range.clone()])
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.ranges.iter().map(|range| &self.text[range.clone()])
     }

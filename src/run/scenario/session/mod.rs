@@ -3,6 +3,7 @@
 mod alarm;
 mod connection;
 mod heard;
+mod leftovers;
 mod reading;
 mod reset;
 mod step;
@@ -15,11 +16,16 @@ use gedanken_adapters::Adapter;
 
 use alarm::Alarm;
 use connection::{Connection, Turn};
+pub(super) use leftovers::Parting;
 
+use super::mapping::Action;
 use super::names::write_new_tag;
 use super::rig::Setup;
 use super::system::System;
 use crate::run::{Device, DeviceError, QUIET, Reply, Transcript};
+
+/// So many inputs of a test are kept, for repeating it.
+const KEPT_INPUTS: usize = 10_000;
 
 /// Whether the next line to arrive can be trusted to belong to the next input.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,8 +33,6 @@ enum Footing {
     Sure,
     /// The last input, on this connection, had no answer within this time. One may still come.
     Owed(usize, Duration),
-    /// An earlier input had none, and no later one has been answered yet.
-    Unsure,
     /// A reply was cut short or ran over, so only a reset can tell where the next begins.
     Lost,
 }
@@ -42,6 +46,8 @@ pub(super) struct Session {
     footing: Footing,
     /// It has been asked to wait, so the system may speak at any time.
     timed: bool,
+    /// The inputs since the last reset.
+    test: Vec<Arc<Action>>,
     /// What crossed the wire outside any step.
     aside: Transcript,
     /// The system, if this session has one to itself.
@@ -61,8 +67,8 @@ impl Session {
         let mut unique = String::new();
         write_new_tag(&mut unique);
         let connections = (0..setup.mapping.connections.len()).map(Connection::new).collect();
-        let (alarm, aside) = (Alarm::new(), Transcript::default());
-        Self { setup, adapter, connections, unique, alarm, footing: Footing::Sure, timed: false, aside, system }
+        let (alarm, aside, test) = (Alarm::new(), Transcript::default(), Vec::new());
+        Self { setup, adapter, connections, unique, alarm, footing: Footing::Sure, timed: false, test, aside, system }
     }
 
     /// With no transcript, what crosses the wire is only logged.
@@ -75,6 +81,7 @@ impl Session {
             wire: wire.unwrap_or(&mut self.aside),
             timeout: self.setup.timeout,
             keep_lines: false,
+            barrier_follows: false,
             bytes: 0,
             frames: 0,
         };
@@ -123,6 +130,9 @@ impl Device for Session {
         let mut active = self.activate(Some(&mut reply.wire));
         reply.timed_out = active.perform(&action).await.inspect_err(|_| *active.footing = Footing::Lost)?;
         active.describe(action.reading.sort.unwrap_or(active.turn.setup.mapping.sort), &mut reply.output);
+        if self.test.len() < KEPT_INPUTS {
+            self.test.push(action);
+        }
         Ok(())
     }
 
@@ -136,6 +146,10 @@ impl Device for Session {
 
     async fn reset(&mut self) -> Result<(), DeviceError> {
         self.start_over().await.inspect_err(|_| self.footing = Footing::Lost)
+    }
+
+    async fn finish(&mut self) -> Result<(), DeviceError> {
+        self.refuse_last_words().await
     }
 
     async fn close(&mut self) {

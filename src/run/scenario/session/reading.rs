@@ -9,9 +9,10 @@ use tokio::time::Instant;
 
 use super::alarm::at_once;
 use super::connection::{Connection, Turn};
+use crate::run::DeviceError;
+use crate::run::scenario::Meaning;
 use crate::run::scenario::mapping::{End, Last};
 use crate::run::scenario::template::Template;
-use crate::run::{DeviceError, Direction};
 
 /// In front of a message that came after its reply was complete.
 const SURPLUS: &str = "surplus: ";
@@ -96,7 +97,11 @@ impl Connection {
                 _ => false,
             };
             if closes {
-                self.record(turn, Direction::Received, &line, matches!(goal, Goal::Barrier));
+                self.record(
+                    turn,
+                    &line,
+                    if let Goal::Barrier = goal { Meaning::BarrierAnswered } else { Meaning::Prompt },
+                );
                 return Ok(true);
             }
             self.hear(turn, &line, label)?;
@@ -112,7 +117,7 @@ impl Connection {
             && prompt.is_match(&setup.codec.encoding.spell(self.unframed()))
             && let Some(rest) = self.channel.as_mut().map(Channel::take_unframed)
         {
-            self.record(turn, Direction::Received, &setup.codec.encoding.spell(&rest), false);
+            self.record(turn, &setup.codec.encoding.spell(&rest), Meaning::Prompt);
             return Ok(true);
         }
         Ok(matches!(goal, Goal::WholeLines) && self.unframed().is_empty())
@@ -155,6 +160,11 @@ impl Connection {
         self.flush(turn, turn.deadline()).await
     }
 
+    pub async fn pass_barrier(&mut self, turn: &mut Turn<'_>) -> Result<Stop, DeviceError> {
+        self.send_barrier(turn).await?;
+        self.read_to_barrier(turn, turn.deadline()).await
+    }
+
     pub async fn read_to_barrier(&mut self, turn: &mut Turn<'_>, deadline: Instant) -> Result<Stop, DeviceError> {
         let stop = self.read(turn, Goal::Barrier, "", deadline).await?;
         if stop == Stop::TimedOut {
@@ -173,7 +183,7 @@ impl Connection {
                 Last::Line(line) => Goal::Line(line),
             };
             stop = self.read(turn, goal, "", deadline).await?;
-            if stop == Stop::Reached && !self.unframed().is_empty() {
+            if stop == Stop::Reached && !self.unframed().is_empty() && !turn.barrier_follows {
                 stop = Box::pin(self.read_surplus(turn, deadline)).await?;
             }
         }

@@ -1,12 +1,11 @@
 //! Making, ending and resetting a session's connections.
 
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use gedanken_adapters::Channel;
 use tokio::time::{Instant, timeout};
 
-use super::reading::{Goal, Stop, UNASKED};
+use super::reading::{Goal, Stop};
 use super::{Active, Footing, Session};
 use crate::run::DeviceError;
 use crate::run::scenario::document::Reset;
@@ -34,12 +33,13 @@ impl Session {
 
     pub(super) async fn start_over(&mut self) -> Result<(), DeviceError> {
         let setup = self.setup.clone();
-        let watchful = self.footing == Footing::Sure && !self.timed && !setup.doubted.load(Ordering::Relaxed);
+        let watchful = self.is_watchful();
         match &setup.reset_action {
             Some(action) => self.activate(None).send_reset(action, watchful).await?,
             None => Box::pin(self.reset_from_outside(watchful)).await?,
         }
         self.timed = false;
+        self.test.clear();
         if setup.mapping.fresh_names && !matches!(setup.reset, Reset::Restart | Reset::Reconnect) {
             write_new_tag(&mut self.unique);
         }
@@ -47,14 +47,17 @@ impl Session {
     }
 
     async fn reset_from_outside(&mut self, watchful: bool) -> Result<(), DeviceError> {
+        if self.setup.reset == Reset::None {
+            return Err(self.setup.error("this device has no reset"));
+        }
         if watchful {
-            self.activate(None).refuse_leftovers().await?;
+            self.refuse_leftovers().await?;
         }
-        match self.setup.reset {
-            Reset::None => return Err(self.setup.error("this device has no reset")),
-            Reset::Dtr => return self.activate(None).pulse_dtr().await,
-            _ => {}
-        }
+        if self.setup.reset == Reset::Dtr { self.activate(None).pulse_dtr().await } else { self.reopen().await }
+    }
+
+    /// Restarts or reconnects.
+    pub(super) async fn reopen(&mut self) -> Result<(), DeviceError> {
         let restarted = self.system.clone().filter(|_| self.setup.reset == Reset::Restart);
         let left = self.activate(None).leave(Duration::ZERO).await;
         // Whatever the old connections still hold cannot be met under new names, or in a new system.
@@ -119,9 +122,7 @@ impl Active<'_> {
 
         let connection = &mut self.connections[index];
         if connection.takes_barrier(setup) {
-            connection.send_barrier(&mut self.turn).await?;
-            let deadline = self.turn.deadline();
-            let stop = connection.read_to_barrier(&mut self.turn, deadline).await?;
+            let stop = connection.pass_barrier(&mut self.turn).await?;
             self.require(stop, "the barrier's answer on a new connection")?;
             if self.connections[index].heard.messages.len() > 0 {
                 let name = self.adapter.name();
@@ -180,22 +181,6 @@ impl Active<'_> {
         }
     }
 
-    /// A reset must not hide a line that came after the last reply. With a barrier, none can belong to that reply.
-    async fn refuse_leftovers(&mut self) -> Result<(), DeviceError> {
-        if self.turn.setup.mapping.barrier.is_some() {
-            return Ok(());
-        }
-        tokio::task::yield_now().await;
-        for connection in self.connections.iter_mut() {
-            connection.glance(&mut self.turn, UNASKED).await?;
-        }
-        if self.connections.iter().all(|connection| connection.heard.messages.len() == 0) {
-            return Ok(());
-        }
-        let cause = format!("the device went on after its last reply (`{}`)", self.excerpt());
-        Err(self.turn.setup.error(cause))
-    }
-
     async fn send_reset(&mut self, action: &Action, watchful: bool) -> Result<(), DeviceError> {
         if *self.footing != Footing::Sure || self.connections.iter().any(|connection| connection.ended) {
             Box::pin(self.recover()).await?;
@@ -231,9 +216,7 @@ impl Active<'_> {
                 self.connect(index).await?;
             }
         }
-        if *self.footing != Footing::Sure {
-            *self.footing = Footing::Unsure;
-        }
+        *self.footing = Footing::Sure;
         self.forget();
         Ok(())
     }

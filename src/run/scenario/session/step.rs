@@ -4,8 +4,7 @@
 //! command at a time has by then queued all that the input causes, ahead of their barriers' answers.
 //!
 //! Silence until the timeout is an output, but the answer may only be slow. So the next input waits for one more
-//! timeout, and the next reply that has no barrier is followed by another. A line in either wait is an error, since
-//! it shows that answers and inputs are out of step.
+//! timeout, in which a line is an error. An answer that is later still leaves a line over at the end of the test.
 
 use std::task::Poll;
 use std::time::Duration;
@@ -33,6 +32,9 @@ impl Active<'_> {
 
         let connection = &mut self.connections[sender];
         let by_barrier = reading.end.is_none() && connection.takes_barrier(self.turn.setup);
+        let marks = reading.marks.iter().fold(connection.marks, |marks, (mark, _)| marks | mark);
+        let earns_barrier = self.turn.setup.mapping.barrier.as_ref().is_some_and(|it| it.needs & !marks == 0);
+        self.turn.barrier_follows = earns_barrier && !by_barrier && reading.end.is_none();
         connection.heard.closed = connection.ended;
         let mut stop = if connection.ended { Stop::Ended } else { Stop::Reached };
         for template in &action.send {
@@ -41,17 +43,15 @@ impl Active<'_> {
             }
         }
         let overran = connection.heard.overflowed;
-        if stop == Stop::Reached && *self.footing == Footing::Unsure {
-            if !by_barrier {
-                Box::pin(self.expect_silence(sender, self.turn.timeout)).await?;
-            }
-            *self.footing = Footing::Sure;
-        }
         if stop == Stop::Reached && self.turn.keep_lines {
             stop = Box::pin(self.follow_up(action)).await?;
         }
-        if by_barrier {
-            self.connections[sender].hear_buffered(&mut self.turn, "")?;
+        let connection = &mut self.connections[sender];
+        if stop == Stop::Reached && self.turn.barrier_follows && connection.takes_barrier(self.turn.setup) {
+            stop = Box::pin(connection.pass_barrier(&mut self.turn)).await?;
+        }
+        if by_barrier || self.turn.barrier_follows {
+            connection.hear_buffered(&mut self.turn, "")?;
         }
         if self.connections.len() > 1 {
             self.hear_others(sender).await?;
@@ -75,22 +75,20 @@ impl Active<'_> {
                     .error("an earlier reply had no proper end, so the next cannot be told from it"));
             }
             Footing::Owed(index, period) => self.expect_silence(index, period).await?,
-            Footing::Sure | Footing::Unsure => {}
+            Footing::Sure => {}
         }
-        *self.footing = Footing::Unsure;
+        *self.footing = Footing::Sure;
         Ok(())
     }
 
     async fn expect_silence(&mut self, index: usize, period: Duration) -> Result<(), DeviceError> {
         let connection = &mut self.connections[index];
-        let so_far = std::mem::take(&mut connection.heard);
         connection.read(&mut self.turn, Goal::Messages(1), "", Instant::now() + period).await?;
         connection.hear_unfinished(&mut self.turn);
         if connection.heard.messages.len() > 0 {
             let cause = format!("an answer came after its timeout (`{}`); allow a longer timeout", self.excerpt());
             return Err(self.turn.setup.error(cause));
         }
-        self.connections[index].heard = so_far;
         Ok(())
     }
 
@@ -114,10 +112,7 @@ impl Active<'_> {
         }
         match stop {
             // More may follow the line, even one that came before the barrier's answer.
-            Stop::Reached if connection.takes_barrier(turn.setup) => {
-                connection.send_barrier(turn).await?;
-                stop = connection.read_to_barrier(turn, turn.deadline()).await?;
-            }
+            Stop::Reached if connection.takes_barrier(turn.setup) => stop = connection.pass_barrier(turn).await?,
             Stop::TimedOut => connection.give_up(turn, false),
             _ => {}
         }
@@ -153,7 +148,7 @@ impl Active<'_> {
         let deadline = Instant::now() + period;
         match *self.footing {
             Footing::Lost => self.regain_footing().await?,
-            Footing::Owed(_, timeout) if period >= timeout => *self.footing = Footing::Unsure,
+            Footing::Owed(_, timeout) if period >= timeout => *self.footing = Footing::Sure,
             _ => {}
         }
         loop {

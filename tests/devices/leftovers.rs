@@ -1,0 +1,70 @@
+//! Whole runs against devices that say too much, too late; and what many restarts leave behind.
+
+use crate::support::{Outcome, Scratch, gedanken};
+
+/// Every answer is the same, so one that is shifted to the next input still looks right.
+const SPEC: &str = "initial: s\ntransitions:\n  - {input: [a, b], output: ok}\n";
+const RESETS: [&str; 3] = ["restart", "send=RESET", "none"];
+
+fn run(script: &str, reset: &str) -> Outcome {
+    let scratch = Scratch::new();
+    let (spec, device) = (scratch.write("spec.yaml", SPEC), shell_words::join(["sh", "-c", script]));
+    let traces = scratch.path("traces");
+    gedanken(&["run", &spec, "--process", &device, "--reset", reset, "--traces", &traces, "--reset-cost", "1"])
+}
+
+#[track_caller]
+fn does_not_pass(outcome: &Outcome) {
+    let noticed = outcome.out.contains("unasked: ") || outcome.out.contains("surplus: ");
+    assert!([1, 4].contains(&outcome.code) && noticed, "{}\n{}", outcome.out, outcome.err);
+}
+
+#[test]
+fn a_device_that_answers_twice_does_not_pass() {
+    for reset in RESETS {
+        does_not_pass(&run("while read l; do echo ok; sleep 0.02; echo ok; done", reset));
+    }
+}
+
+#[test]
+fn a_late_line_after_the_last_answer_of_a_test_is_seen() {
+    for farewell in [":", "echo bye"] {
+        let script = format!(
+            "while read l; do echo ok; [ $last$l = ab ] && sleep 0.3 && echo more; last=$l; done 2>&-; {farewell}"
+        );
+        does_not_pass(&run(&script, "restart").says("more"));
+    }
+}
+
+#[test]
+fn what_a_device_does_at_the_end_of_its_input_is_no_fault() {
+    for ending in [":", "echo bye", "printf bye", "seq $n", "yes", "sleep 600"] {
+        run(&format!("n=0; while read l; do n=$((n+1)); echo ok; done; {ending}"), "restart").exits(0);
+    }
+}
+
+/// With so few descriptors, leaking one in twenty restarts would end the run.
+#[test]
+fn a_thousand_restarts_leave_no_process_or_descriptor() {
+    let scratch = Scratch::new();
+    let inputs: Vec<String> = (0..1001).map(|number| format!("i{number}")).collect();
+    let spec =
+        format!("initial: s\ntransitions:\n  - {{from: s, input: [{}], output: ok, to: end}}\n", inputs.join(", "));
+    // Each device leaves a grandchild behind. The last notes how many children the run has, zombies included.
+    let (pids, family) = (scratch.path("pids"), scratch.path("family"));
+    let script = format!(
+        "sleep 601 >&- & echo $$ $! >> {pids}; read l; [ $l = i1000 ] && pgrep -P $PPID > {family}; echo ok; read l"
+    );
+    let (spec, device) = (scratch.write("spec.yaml", spec), shell_words::join(["sh", "-c", &script]));
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", r#"ulimit -n 64 && exec "$@""#, "sh", crate::support::BINARY, "run", &spec, "--json"]);
+    limited.args(["--process", &device, "--faults", "outputs", "--timeout", "20s"]);
+    assert!(Outcome::of(limited, "").exits(0).json()["resets"].as_u64().unwrap() >= 1000);
+    assert!(scratch.read("family").lines().count() <= 3, "{}", scratch.read("family"));
+
+    let pids = scratch.read("pids").split_whitespace().collect::<Vec<_>>().join(",");
+    let listed = std::process::Command::new("ps").args(["-o", "stat=,args=", "-p", &pids]).output().unwrap();
+    let listed = String::from_utf8_lossy(&listed.stdout);
+    // A number may have gone to another process since. A zombie shows no arguments.
+    assert!(!listed.contains("sleep 601"), "{listed}");
+}
