@@ -21,6 +21,9 @@ const MAX_TRACE: usize = 500_000;
 /// How often a timed test is run again after the machine lost too much time in it.
 const RETRIES: usize = 3;
 
+/// A result, or the lost time that casts doubt on it.
+type InTime<T> = Result<T, Duration>;
+
 /// What the tests of one stage share.
 pub struct Bench<'a> {
     pub pool: &'a Pool,
@@ -34,6 +37,8 @@ pub struct Bench<'a> {
     pub start: Oracle,
     waits: FxHashMap<InputId, Duration>,
     timed: bool,
+    /// A timer runs in an initial state, so the time that a reset takes is lost too.
+    timed_from_reset: bool,
     can_reset: bool,
     always_defined: bool,
 }
@@ -46,6 +51,9 @@ fn waits_of(behaviour: &dyn Behaviour) -> FxHashMap<InputId, Duration> {
 impl<'a> Bench<'a> {
     pub fn new(pool: &'a Pool, meter: &'a Meter<'a>, start: Oracle) -> Self {
         let behaviour = start.behaviour();
+        if behaviour.timing().is_some() {
+            pool.rig.expect_timeouts();
+        }
         Self {
             pool,
             meter,
@@ -55,6 +63,7 @@ impl<'a> Bench<'a> {
             setup: Setup::default(),
             waits: waits_of(&**behaviour),
             timed: behaviour.timing().is_some(),
+            timed_from_reset: timekeeping::runs_from_the_start(&**behaviour),
             can_reset: pool.rig.can_reset(),
             always_defined: behaviour.downcast::<Machine>().is_some_and(Machine::is_complete),
             start,
@@ -68,6 +77,7 @@ impl<'a> Bench<'a> {
             inputs.iter().map(|input| (whole.input_name(*input).into_owned(), waits.get(input).copied())).collect();
         self.setup_inputs = inputs.to_vec();
         self.whole = Oracle::new(whole.clone());
+        self.timed_from_reset = timekeeping::runs_from_the_start(&**whole);
         self
     }
 
@@ -83,6 +93,7 @@ impl<'a> Bench<'a> {
             oracle: self.start.clone(),
             trace: Trace::new(),
             marks,
+            reset_began: None,
             now: Instant::now(),
         }
     }
@@ -96,6 +107,8 @@ pub struct Probe<'a> {
     pub trace: Trace,
     /// With no reset: the oracle at two recent lengths of the session, from which a failure's states are worked out.
     marks: Vec<(u64, Oracle)>,
+    /// Kept where that time counts as lost.
+    reset_began: Option<Instant>,
     now: Instant,
 }
 
@@ -131,15 +144,35 @@ impl Probe<'_> {
         if self.session.is_some() {
             return Ok(());
         }
+        let mut lost = Duration::ZERO;
+        for _ in 0..=RETRIES {
+            match self.set_up().await? {
+                Ok(()) => return Ok(()),
+                Err(excess) => lost = excess,
+            }
+            self.reset();
+        }
+        Err(timekeeping::unsure(lost))
+    }
+
+    async fn set_up(&mut self) -> Result<InTime<()>, Halt> {
         let bench = self.bench;
         bench.meter.allow(&bench.pool.counters, bench.setup.len().max(1), self.now)?;
+        self.reset_began = (bench.timed_from_reset && bench.can_reset).then(Instant::now);
         let session = &**self.session.insert(bench.pool.acquire(&bench.setup).await.map_err(Halt::Incident)?);
         if bench.setup.is_empty() {
-            return Ok(());
+            return Ok(Ok(()));
         }
         let mut oracle = bench.whole.clone();
         for (done, (&input, entry)) in bench.setup_inputs.iter().zip(session.entries()).enumerate() {
-            if oracle.step(input, session.output(entry))?.is_none() {
+            let allowed = oracle.step(input, session.output(entry))?.is_some();
+            let timing = oracle.behaviour().timing();
+            let so_far = &session.entries()[..=done];
+            if let Some(lost) = timing.and_then(|timing| timekeeping::doubt(timing, self.reset_began, so_far, allowed))
+            {
+                return Ok(Err(lost));
+            }
+            if !allowed {
                 let mut steps = session.last_steps(usize::MAX);
                 steps.truncate(done + 1);
                 evidence::name_states(&mut steps, bench.whole.clone());
@@ -149,7 +182,7 @@ impl Probe<'_> {
                 tally.borrow_mut().fire(oracle.fired(), session, bench.setup.len() - done - 1);
             }
         }
-        Ok(())
+        Ok(Ok(()))
     }
 
     /// Sends an input that is defined, and judges the answer.
@@ -213,37 +246,40 @@ impl Probe<'_> {
 
     /// Runs the test again, up to and including `input`, as long as too much time is lost in it to trust the answer.
     async fn exchange_in_time(&mut self, input: InputId) -> Result<Option<OutputId>, Halt> {
-        let history = if self.bench.can_reset { self.trace.clone() } else { Trace::new() };
-        let mut lost = Duration::ZERO;
-        'attempts: for attempt in 0..=if self.bench.can_reset { RETRIES } else { 0 } {
-            let repeated = if attempt == 0 { &[][..] } else { &history[..] };
-            if attempt > 0 {
-                tracing::debug!(?lost, "running a timed test again");
-                self.reset();
-            }
-            for (sent, expected) in repeated.iter().map(|&(input, output)| (input, Some(output))).chain([(input, None)])
-            {
-                let output = self.exchange(sent).await?;
-                let timing = self.oracle.behaviour().timing().zip(self.session.as_deref());
-                if let Some(excess) =
-                    timing.and_then(|(timing, session)| timekeeping::doubt(timing, session.entries(), output.is_some()))
-                {
-                    lost = excess;
-                    continue 'attempts;
+        let length = self.trace.len();
+        let mut lost = match self.timed_exchange(input).await? {
+            Ok(judged) => return Ok(judged),
+            Err(lost) => lost,
+        };
+        if !self.bench.can_reset {
+            return Err(timekeeping::unsure(lost));
+        }
+        let history = self.trace[..length].to_vec();
+        'attempts: for _ in 0..RETRIES {
+            tracing::debug!(?lost, "running a timed test again");
+            self.reset();
+            for (sent, earlier) in history.iter().map(|&(input, output)| (input, Some(output))).chain([(input, None)]) {
+                match self.timed_exchange(sent).await? {
+                    Err(excess) => lost = excess,
+                    Ok(judged) if earlier.is_none() => return Ok(judged),
+                    Ok(None) => return Err(self.explain(sent).await),
+                    Ok(output) if output == earlier => continue,
+                    // The device made another choice, so this is no longer the same test.
+                    Ok(_) => {}
                 }
-                match (output, expected) {
-                    (output, None) => return Ok(output),
-                    (None, _) => return Err(self.explain(sent).await),
-                    (output, expected) if output != expected => continue 'attempts,
-                    _ => {}
-                }
+                continue 'attempts;
             }
         }
-        let lost = humantime::format_duration(Duration::from_millis(lost.as_millis() as u64));
-        Err(Halt::Unsure(format!(
-            "A timed test took {lost} longer than its waits, which is over half the tolerance, so early and late \
-             cannot be told from right. The machine is too loaded or the device too slow; raise the tolerance."
-        )))
+        Err(timekeeping::unsure(lost))
+    }
+
+    async fn timed_exchange(&mut self, input: InputId) -> Result<InTime<Option<OutputId>>, Halt> {
+        let judged = self.exchange(input).await?;
+        let timing = self.oracle.behaviour().timing().zip(self.session.as_deref());
+        let lost = timing.and_then(|(timing, session)| {
+            timekeeping::doubt(timing, self.reset_began, session.entries(), judged.is_some())
+        });
+        Ok(lost.map_or(Ok(judged), Err))
     }
 
     /// The steps since the last reset, with the states that the specification could be in.
