@@ -10,6 +10,7 @@ use async_trait::async_trait;
 use gedanken::format::yaml::decode;
 use gedanken::run::*;
 use gedanken::source::Source;
+use gedanken::suite::{Bound, Faults, Start};
 use support::{Scratch, gedanken};
 use tokio::time::{Instant, sleep};
 
@@ -39,6 +40,7 @@ struct Mock {
     ends_after: Duration,
     starts_in: bool,
     resets: bool,
+    bound: Option<Bound>,
     plan: &'static str,
     stall: Arc<Stall>,
     calls: Arc<AtomicUsize>,
@@ -53,6 +55,7 @@ impl Mock {
             ends_after: Duration::from_millis(ends_after),
             starts_in: false,
             resets: true,
+            bound: Some(Bound::Extra(0)),
             plan: "slices: []",
             stall: Arc::new(|_, _| 0),
             calls: Arc::default(),
@@ -84,12 +87,11 @@ impl Mock {
         let path = scratch.write("session.yaml", format!("initial: {initial}{SPEC}"));
         let mut campaign = Campaign::new(gedanken::format::load(path.as_ref()).unwrap());
         campaign.plan = decode(&Source::new("plan.yaml", self.plan)).unwrap();
-        campaign.request.bound = Some(gedanken::suite::Bound::Extra(0));
+        campaign.request.bound = self.bound.filter(|_| self.resets);
         campaign.fail_fast = true;
         if !self.resets {
-            campaign.request.start = gedanken::suite::Start::Initial;
-            campaign.request.faults = gedanken::suite::Faults::Walk(Some(300));
-            campaign.request.bound = None;
+            campaign.request.start = Start::Initial;
+            campaign.request.faults = Faults::Walk(Some(300));
         }
         campaign.prepare(Arc::new(self)).unwrap().run(&mut |_| {}, std::future::pending()).await.unwrap()
     }
@@ -157,6 +159,14 @@ async fn a_device_within_the_tolerance_passes_and_an_early_late_or_absent_timeou
         for times in WRONG.into_iter().filter(|times| resets || times.1 == 2000) {
             Mock { starts_in, resets, ..Mock::new(times) }.gets(Verdict::Fail).await;
         }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn so_it_is_with_no_bound_given() {
+    Mock { bound: None, ..Mock::new(RIGHT[3]) }.gets(Verdict::Pass).await;
+    for times in WRONG {
+        Mock { bound: None, ..Mock::new(times) }.gets(Verdict::Fail).await;
     }
 }
 
