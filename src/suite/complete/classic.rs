@@ -4,31 +4,30 @@
 //! every test with each word of one characterising set. Wp does so after up to `extra` inputs, and after the last
 //! input uses only the words that the expected state needs.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Word;
-use crate::model::{InputId, Machine, OutputId, Paths, StateId};
+use super::table::Table;
+use super::{Word, keep_maximal};
+use crate::model::{InputId, OutputId, StateId};
 
 pub struct Classic {
-    spec: Arc<Machine>,
-    paths: Paths,
+    table: Arc<Table>,
     characterising: Vec<Word>,
     /// For each state, the characterising words that end a longest test there.
     identifying: Vec<Vec<usize>>,
 }
 
 impl Classic {
-    /// `spec` is minimal and complete.
-    pub fn new(spec: Arc<Machine>, partial_identifiers: bool) -> Self {
+    /// Wp if `partial_identifiers`, and W if not. The specification is complete.
+    pub fn new(table: Arc<Table>, partial_identifiers: bool) -> Self {
         let mut characterising = Vec::new();
-        let mut identifying = vec![Vec::new(); spec.states().len()];
-        let mut blocks = vec![spec.states().ids().collect::<Vec<_>>()];
+        let mut identifying = vec![Vec::new(); table.states];
+        let mut blocks = vec![table.state_ids().collect::<Vec<_>>()];
         while let Some(&[first, second, ..]) = blocks.iter().find(|block| block.len() > 1).map(Vec::as_slice) {
-            let word = spec.separating_word(first, second).expect("the machine is minimal");
+            let word = table.machine.separating_word(first, second).expect("the machine is minimal");
+            let answer = |state| answer(&table, state, &word);
             let mut finer = Vec::new();
             for mut block in blocks.into_iter().filter(|block| block.len() > 1) {
-                let answer = |state| run(&spec, state, &word).0;
                 block.sort_by_cached_key(|&state| answer(state));
                 if answer(block[0]) != answer(block[block.len() - 1]) {
                     block.iter().for_each(|state| identifying[state.index()].push(characterising.len()));
@@ -41,44 +40,38 @@ impl Classic {
         if !partial_identifiers {
             identifying.fill((0..characterising.len()).collect());
         }
-        Self { paths: Paths::from(&spec, spec.initial()), spec, characterising, identifying }
+        Self { table, characterising, identifying }
     }
 
     pub fn tests(self, extra: usize) -> impl Iterator<Item = Word> + Send {
-        let mut pending = vec![(Word::new(), 0)];
-        std::iter::from_fn(move || {
-            let (word, depth) = pending.pop()?;
-            let state = run(&self.spec, self.spec.initial()[0], &word).1;
-            let mut endings: BTreeSet<&[InputId]> = self.characterising.iter().map(Vec::as_slice).collect();
+        let mut pending = vec![(Word::new(), Table::START, 0)];
+        let batches = std::iter::from_fn(move || {
+            let (word, state, depth) = pending.pop()?;
+            let mut endings: Vec<&[InputId]>;
             if depth > extra {
                 endings = self.identifying[state.index()].iter().map(|&at| &self.characterising[at][..]).collect();
-                endings.insert(&[]);
+                endings.push(&[]);
             } else {
-                for t in self.spec.transitions_from(state) {
-                    let in_tree = depth == 0 && self.paths.entry(t.target) == Some(t);
-                    pending.push(([&word[..], &[t.input]].concat(), depth + usize::from(!in_tree)));
+                for (input, target) in self.table.exits(state).rev() {
+                    let in_tree = depth == 0 && self.table.in_tree(state, input);
+                    pending.push(([&word[..], &[input]].concat(), target, depth + usize::from(!in_tree)));
                 }
-                // The tests of longer middle words begin with these.
-                endings.retain(|ending| ending.len() > extra + 1 - depth);
+                // Longer tests begin with the shorter words anyway.
+                endings = self.characterising.iter().map(Vec::as_slice).collect();
+                endings.retain(|ending| ending.len() - 1 > extra - depth);
             }
-            let maximal = |ending: &[InputId]| !endings.iter().any(|&long| long != ending && long.starts_with(ending));
-            Some(
-                endings
-                    .iter()
-                    .filter(|ending| maximal(ending))
-                    .map(|&ending| [&word, ending].concat())
-                    .collect::<Vec<_>>(),
-            )
-        })
-        .flatten()
+            keep_maximal(&mut endings);
+            Some(endings.into_iter().map(|ending| [&word, ending].concat()).collect::<Vec<_>>())
+        });
+        batches.flatten()
     }
 }
 
-fn run(spec: &Machine, mut state: StateId, word: &[InputId]) -> (Vec<OutputId>, StateId) {
-    let answer = |&input| {
-        let step = spec.step(state, input).expect("the machine is complete");
+fn answer(table: &Table, mut state: StateId, word: &[InputId]) -> Vec<OutputId> {
+    let output = |&input| {
+        let step = table.take(state, input);
         state = step.target;
         step.output
     };
-    (word.iter().map(answer).collect(), state)
+    word.iter().map(output).collect()
 }

@@ -1,13 +1,28 @@
-//! Complete suites with a reset, for deterministic specifications.
+//! Complete suites with a reset, for deterministic specifications. `docs/suites.md` gives the arguments.
 
 mod classic;
+mod convergence;
 mod counting;
+mod distances;
+mod estimate;
+mod harmonized;
+mod overlap;
+mod prepared;
+mod rising;
+mod separator;
+mod table;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
+use self::distances::MAX_PARTIAL_STATES;
+use self::prepared::Prepared;
+use self::rising::Rising;
+use self::table::Table;
 use super::{Bound, PlanError};
 use crate::model::{InputId, Machine};
-use crate::strategy::{Guarantee, Preset, Strategy};
+use crate::strategy::Strategy;
 
 type Word = Vec<InputId>;
 
@@ -15,7 +30,11 @@ type Word = Vec<InputId>;
 pub enum Method {
     #[default]
     Shortest,
+    /// Harmonised identifiers after every path, for where short tests matter more than few.
+    Hsi,
+    /// For comparison, on complete specifications.
     W,
+    /// For comparison, on complete specifications.
     Wp,
 }
 
@@ -27,18 +46,29 @@ pub struct Options {
     pub method: Method,
 }
 
+/// Tests that every device within the bound fails unless it conforms to deterministic `spec`.
+/// They are generated as they are asked for, and are the same on every run.
 pub fn strategy(spec: Arc<Machine>, options: Options) -> Result<Box<dyn Strategy>, PlanError> {
-    let spec = Arc::new(spec.minimized());
-    let states = spec.states().len();
-    let bound = match options.bound {
-        Bound::MaxStates(bound) if !spec.is_complete() => bound,
-        bound => bound.states(states)?,
-    };
-    let earned = Guarantee::complete(bound);
-    if spec.is_complete() {
-        let tests = classic::Classic::new(spec, options.method != Method::W).tests(bound - states);
-        Ok(Box::new(Preset::new(tests, earned)))
-    } else {
-        Ok(Box::new(Preset::new(counting::tests(&spec, bound), earned)))
+    if !spec.is_deterministic() {
+        return Err(PlanError::Invalid("a fixed suite needs a deterministic specification".into()));
     }
+    let table = Arc::new(Table::of(&spec));
+    if !table.complete && matches!(options.method, Method::W | Method::Wp) {
+        return Err(PlanError::Invalid("W and Wp need a specification that defines every input in every state".into()));
+    }
+    if !table.complete && table.states > MAX_PARTIAL_STATES {
+        return Err(PlanError::GaveUp(format!(
+            "the specification has {} states and leaves inputs undefined; \
+             complete suites for such specifications are limited to {MAX_PARTIAL_STATES} states",
+            table.states
+        )));
+    }
+    Ok(Box::new(Rising::new(table, options)?))
+}
+
+/// Sorts `words`, and drops each that is a prefix of another.
+fn keep_maximal<W: AsRef<[InputId]> + Ord>(words: &mut Vec<W>) {
+    words.sort_unstable_by(|a, b| b.cmp(a));
+    words.dedup_by(|short, long| long.as_ref().starts_with(short.as_ref()));
+    words.reverse();
 }

@@ -1,0 +1,30 @@
+//! Roughly how large a suite is, without building it.
+
+use super::table::Table;
+
+/// The most table cells to read. Longer paths are extrapolated.
+const MAX_WORK: usize = 20_000_000;
+
+/// How many paths leave the tree at once and take `length` inputs, or end sooner where no input is defined.
+pub fn paths(table: &Table, length: usize) -> f64 {
+    let mut counts = vec![1.0; table.states];
+    let leaving_the_tree = |counts: &[f64]| -> f64 {
+        let transitions = table.machine.transitions().filter(|t| !table.in_tree(t.source, t.input));
+        transitions.map(|t| counts[t.target.index()]).sum()
+    };
+    let (mut total, mut growth) = (leaving_the_tree(&counts), table.width as f64);
+    let exact =
+        if table.complete { 1 } else { length.min(MAX_WORK / (table.states * table.width).max(1) + 2).min(500) };
+    for _ in 1..exact {
+        let onward = |state| table.exits(state).map(|(_, target)| counts[target.index()]).sum::<f64>().max(1.0);
+        counts = table.state_ids().map(onward).collect();
+        let before = std::mem::replace(&mut total, leaving_the_tree(&counts));
+        growth = (total / before).max(1.0);
+    }
+    (total * growth.powf((length - exact) as f64)).min(f64::MAX)
+}
+
+/// A guess at the length of a word that identifies a state.
+pub fn identifier_length(table: &Table) -> f64 {
+    (table.states as f64).log2() / 2.0
+}

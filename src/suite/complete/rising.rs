@@ -1,0 +1,148 @@
+//! The strategy: tests in order of the bound that needs them, with the guarantee raised after each bound.
+
+use std::sync::{Arc, OnceLock};
+
+use super::classic::Classic;
+use super::convergence::Convergence;
+use super::counting::{Cliques, Level};
+use super::distances::Distances;
+use super::overlap::Overlap;
+use super::table::Table;
+use super::{Method, Options, Prepared, Word, estimate};
+use crate::strategy::{Action, Guarantee, Oracle, Strategy};
+use crate::suite::{Bound, PlanError};
+
+/// Up to this size, an estimate may compare all pairs of states.
+const QUICK_PAIRS: usize = 2_000;
+
+pub struct Rising {
+    table: Arc<Table>,
+    options: Options,
+    bound: usize,
+    pairs: OnceLock<(Distances, Cliques)>,
+    stage: Stage,
+    /// The bound that the tests so far reach, and the one that they are known to have passed.
+    sent: Option<usize>,
+    earned: Option<usize>,
+}
+
+enum Stage {
+    Unprepared,
+    /// The tests for a bound below the last are made longer, if the last bound is to have overlapping tests.
+    Counting {
+        prepared: Arc<Prepared>,
+        level: Level,
+        bound: usize,
+        overlap: Option<Box<Overlap>>,
+    },
+    Last(Box<dyn Iterator<Item = Word> + Send>),
+    Finished,
+    GaveUp,
+}
+
+fn compare_pairs(table: &Table) -> (Distances, Cliques) {
+    let distances = Distances::of(table);
+    let cliques = Cliques::of(table, &distances);
+    (distances, cliques)
+}
+
+impl Rising {
+    pub fn new(table: Arc<Table>, options: Options) -> Result<Self, PlanError> {
+        let pairs = OnceLock::new();
+        let least = match options.bound {
+            // One device state can serve for several states of a partial specification.
+            Bound::MaxStates(bound) if bound < table.states && !table.complete => {
+                pairs.get_or_init(|| compare_pairs(&table)).1.least_bound()
+            }
+            _ => table.states,
+        };
+        let bound = options.bound.states(least)?;
+        Ok(Self { table, options, bound, pairs, stage: Stage::Unprepared, sent: None, earned: None })
+    }
+
+    fn first_stage(&mut self) -> Option<Stage> {
+        let Self { ref table, options, bound, .. } = *self;
+        if matches!(options.method, Method::W | Method::Wp) {
+            let classic = Classic::new(table.clone(), options.method == Method::Wp);
+            return Some(Stage::Last(Box::new(classic.tests(bound - table.states))));
+        }
+        let (distances, cliques) = self.pairs.take().unwrap_or_else(|| compare_pairs(table));
+        let least = cliques.least_bound();
+        let prepared = Arc::new(Prepared::new(table.clone(), distances, cliques, options.reset_cost)?);
+        if options.method == Method::Shortest && least == table.states && bound == least {
+            return Some(Stage::Last(Box::new(Convergence::new(prepared))));
+        }
+        Some(self.counting(prepared, least))
+    }
+
+    fn counting(&self, prepared: Arc<Prepared>, bound: usize) -> Stage {
+        let extra = self.bound.saturating_sub(self.table.states);
+        let all_apart = prepared.cliques.least_bound() == self.table.states;
+        let overlaps = self.options.method == Method::Shortest
+            && all_apart
+            && bound + 1 == self.bound
+            && Overlap::suits(&self.table, extra);
+        let overlap = overlaps.then(|| Box::new(Overlap::new(prepared.clone(), extra)));
+        Stage::Counting { level: Level::new(prepared.clone(), bound), prepared, bound, overlap }
+    }
+
+    /// Goes on from a stage that has no tests left, and returns the bound that it reached.
+    fn next_stage(&mut self) -> usize {
+        let finished = std::mem::replace(&mut self.stage, Stage::Finished);
+        let Stage::Counting { prepared, level, bound, overlap } = finished else { return self.bound };
+        if level.exhaustive || bound == self.bound {
+            return self.bound;
+        }
+        self.stage = match overlap {
+            Some(overlap) => Stage::Last(overlap),
+            None => self.counting(prepared, bound + 1),
+        };
+        bound
+    }
+}
+
+impl Strategy for Rising {
+    fn next(&mut self, _: &Oracle) -> Action {
+        self.earned = self.sent;
+        if matches!(self.stage, Stage::Unprepared) {
+            self.stage = self.first_stage().unwrap_or(Stage::GaveUp);
+        }
+        let test = match &mut self.stage {
+            Stage::Counting { level, overlap: Some(overlap), .. } => level.next().map(|test| overlap.extend(test)),
+            Stage::Counting { level, .. } => level.next(),
+            Stage::Last(tests) => tests.next(),
+            Stage::Unprepared | Stage::Finished | Stage::GaveUp => return Action::Done,
+        };
+        test.map(Action::Test).unwrap_or_else(|| {
+            self.sent = Some(self.next_stage());
+            Action::Collect
+        })
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        if matches!(self.stage, Stage::GaveUp) {
+            return Guarantee::default()
+                .noting("The words that tell the states apart are too long for a complete suite.");
+        }
+        self.earned.map(Guarantee::complete).unwrap_or_default()
+    }
+
+    fn estimate(&self) -> Option<f64> {
+        let table = &self.table;
+        let least = match table.complete || table.states > QUICK_PAIRS {
+            true => table.states,
+            false => self.pairs.get_or_init(|| compare_pairs(table)).1.least_bound(),
+        };
+        let extra = self.bound.saturating_sub(least);
+        let (paths, identifier) = (estimate::paths(table, extra.saturating_add(1)), estimate::identifier_length(table));
+        let test = 2.0 + f64::from(table.mean_depth()) + extra.min(10_000) as f64 + identifier;
+        let steps = match self.options.method {
+            Method::W | Method::Wp => paths * test * identifier.max(1.0),
+            Method::Shortest if least == table.states && Overlap::suits(table, extra) => {
+                estimate::paths(table, extra) * test + paths * (2.0 + identifier / 2.0)
+            }
+            Method::Shortest | Method::Hsi => paths * test,
+        };
+        Some(steps.min(f64::MAX))
+    }
+}
