@@ -119,6 +119,17 @@ pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
         _ if request.method != Method::Shortest && (leaves_choices || reset_cost.is_none()) => {
             return Err(PlanError::Invalid("W and Wp need a deterministic specification and a reset".into()));
         }
+        // A complete suite has thousands of waits, each of real seconds, so it is made only when a bound is asked for.
+        _ if machine.timing().is_some()
+            && request.bound.is_none()
+            && request.method == Method::Shortest
+            && request.repeat.is_none() =>
+        {
+            match reset_cost.and_then(|_| walk::deadlines(&machine)) {
+                Some(tour) => tour,
+                None => walk(machine.clone(), None)?,
+            }
+        }
         _ if leaves_choices => {
             let Request { repeat, relation, .. } = *request;
             adaptive::strategy(machine.clone(), adaptive::Options { bound, reset_cost, repeat, relation })?
