@@ -157,7 +157,7 @@ pub fn steps_text(steps: &[Step], last_is_wrong: bool) -> String {
 
 fn write_deviations(out: &mut String, report: &Report) -> fmt::Result {
     let deviations = &report.measured.deviations;
-    if deviations.iter().all(|deviation| deviation.status == DeviationStatus::NotReached) {
+    if deviations.iter().all(|deviation| deviation.status <= DeviationStatus::NotReached) {
         return Ok(());
     }
     writeln!(out, "{BOLD}known deviations{BOLD:#}")?;

@@ -74,6 +74,7 @@ pub fn standing(failure: &Failure) -> String {
 
 pub fn deviation_status(status: DeviationStatus) -> &'static str {
     match status {
+        DeviationStatus::Avoided => "avoided",
         DeviationStatus::Seen => "seen",
         DeviationStatus::NoLongerOccurs => "no longer occurs",
         DeviationStatus::NotReached => "not reached",

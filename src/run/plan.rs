@@ -78,6 +78,9 @@ pub struct Deviation {
     pub observed: Option<Text>,
     /// In place of `observed`: the system answers and moves as it should for this input, with `$1` and so on as above.
     pub acts_as: Option<Text>,
+    /// In place of `observed`: the input is not sent where this would happen, as when the answer cannot be foreseen.
+    #[serde(default)]
+    pub avoid: bool,
     /// The system also stays in its state, where the specification moves on.
     #[serde(default)]
     pub ignored: bool,

@@ -17,7 +17,7 @@ use crate::strategy::Oracle;
 const CONFIRMATIONS: usize = 2;
 const MAX_CANDIDATES: usize = 20_000;
 /// Longer traces are not first shrunk against the specification alone.
-const GUESSED_LENGTH: usize = 400;
+const GUESSED_LENGTH: usize = 5000;
 /// Past this many possible states, a candidate is simply tried.
 const MAX_FOLLOWED_STATES: usize = 64;
 /// Up to this length, every pair of steps is tried for removal.

@@ -75,7 +75,7 @@ impl Tally {
     pub fn measurements(&self, behaviour: &dyn Behaviour, deviations: &[Deviation]) -> Measurements {
         let unseen = |(deviation, trace): (&Deviation, &Vec<Step>)| DeviationReport {
             reason: deviation.reason.to_string(),
-            status: DeviationStatus::NotReached,
+            status: if deviation.avoid { DeviationStatus::Avoided } else { DeviationStatus::NotReached },
             count: 0,
             trace: trace.clone(),
             replay: None,

@@ -89,6 +89,8 @@ impl Requirement {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DeviationStatus {
+    /// The plan keeps away from it.
+    Avoided,
     /// No test came to where it would show.
     NotReached,
     /// Wherever it could have shown, the system did as specified.

@@ -1,5 +1,7 @@
 //! Wrong answers and outages, with the steps that led to them.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::model::Origin;
@@ -95,14 +97,14 @@ impl Failure {
         format!("`{input}` got `{}{more}`, not {}{others}", &output[..cut], allowed.join(" or "))
     }
 
-    /// The same transitions were broken, by the same answer or on the same input.
+    /// The same written transitions were broken, on inputs that differ at most in their parameters.
     pub(in crate::run) fn has_cause_of(&self, other: &Self) -> bool {
         let (Some(mine), Some(theirs)) = (self.wrong_step(), other.wrong_step()) else { return false };
-        let places = |failure: &Self| failure.rules.iter().map(|rule| rule.place.clone()).collect::<Vec<_>>();
-        let written = self.rules.iter().all(|rule| rule.place.is_some());
-        let same_input = mine.input == theirs.input;
-        let same_rules = if written { places(self) == places(other) } else { same_input && self.rules == other.rules };
-        same_rules && (same_input || mine.output == theirs.output)
+        if self.rules.iter().any(|rule| rule.place.is_none()) {
+            return mine.input == theirs.input && self.rules == other.rules;
+        }
+        let places = |failure: &Self| failure.rules.iter().map(|rule| rule.place.clone()).collect::<BTreeSet<_>>();
+        mine.input.split(' ').next() == theirs.input.split(' ').next() && places(self) == places(other)
     }
 
     /// Joins a list that has one failure for each cause. Returns the new entry, if the cause is new.

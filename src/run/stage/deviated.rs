@@ -63,6 +63,7 @@ struct Rule {
 enum Instead {
     Says { output: String, stays: bool },
     ActsAs(String),
+    Avoided,
 }
 
 pub struct Deviated {
@@ -105,13 +106,14 @@ impl Deviated {
                 state: deviation.state.as_ref().map(pattern).transpose()?,
                 requirement,
                 expected: deviation.expected.as_ref().map(pattern).transpose()?,
-                instead: match (&deviation.observed, &deviation.acts_as) {
-                    (Some(output), None) => Instead::Says { output: output.to_string(), stays: deviation.ignored },
-                    (None, Some(input)) if !deviation.ignored => Instead::ActsAs(input.to_string()),
+                instead: match (&deviation.observed, &deviation.acts_as, deviation.avoid) {
+                    (Some(output), None, false) => Instead::Says { output: output.to_string(), stays: deviation.ignored },
+                    (None, None, true) if !deviation.ignored => Instead::Avoided,
+(None, Some(input), false) if !deviation.ignored => Instead::ActsAs(input.to_string()),
                     _ => {
                         return Err(Mistake::about(
                             &deviation.reason,
-                            "a deviation needs either `observed` or `acts_as`",
+                            "a deviation needs one of `observed`, `acts_as` and `avoid`; `ignored` goes only with `observed`",
                         ));
                     }
                 },
@@ -120,6 +122,14 @@ impl Deviated {
         let layer = spec.origins().iter().cloned().chain([Origin::default()]);
         let origins = std::iter::repeat_n(layer, 2 * rules.len() + 1).flatten().collect();
         Ok(Self { spec, rules, by_input, origins })
+    }
+
+    /// What the `*`s of the rule's `expected` matched, if the rule concerns this move.
+    fn applies<'a>(&self, rule: &Rule, state: &[i64], next: &Successor<'a>) -> Option<Vec<&'a str>> {
+        let cited = self.spec.origins().get(next.origin.index()).and_then(|origin| origin.requirement.as_deref());
+        let concerned = rule.requirement.as_ref().is_none_or(|pattern| cited.is_some_and(|name| pattern.matches(name)))
+            && rule.state.as_ref().is_none_or(|pattern| pattern.matches(&self.config_name(state)));
+        concerned.then(|| rule.expected.as_ref().map_or(Some(Vec::new()), |pattern| pattern.captures(next.output)))?
     }
 }
 
@@ -156,25 +166,28 @@ impl Behaviour for Deviated {
     ) -> Result<(), ModelError> {
         let Some(candidates) = self.by_input.get(&input) else { return self.spec.successors(state, input, visit) };
         let layers = Layers { written: self.spec.origins().len() };
+        if candidates.iter().any(|(index, _)| matches!(self.rules[*index].instead, Instead::Avoided)) {
+            let mut avoided = false;
+            self.spec.successors(state, input, &mut |next| {
+                let mut rules = candidates.iter().map(|(index, _)| &self.rules[*index]);
+                avoided |= rules
+                    .any(|rule| matches!(rule.instead, Instead::Avoided) && self.applies(rule, state, &next).is_some());
+            })?;
+            if avoided {
+                return Ok(());
+            }
+        }
         let mut mistake = None;
         self.spec.successors(state, input, &mut |next| {
             let mut first_applied = None;
             for (index, input_captures) in candidates {
                 let rule = &self.rules[*index];
-                let cited =
-                    self.spec.origins().get(next.origin.index()).and_then(|origin| origin.requirement.as_deref());
-                if rule.requirement.as_ref().is_some_and(|pattern| !cited.is_some_and(|name| pattern.matches(name))) {
-                    continue;
-                }
-                let expected = rule.expected.as_ref().map_or(Some(Vec::new()), |pattern| pattern.captures(next.output));
-                let Some(output_captures) = expected else { continue };
-                if rule.state.as_ref().is_some_and(|pattern| !pattern.matches(&self.config_name(state))) {
-                    continue;
-                }
+                let Some(output_captures) = self.applies(rule, state, &next) else { continue };
                 first_applied.get_or_insert(*index);
                 let captures: Vec<&str> = input_captures.iter().map(String::as_str).chain(output_captures).collect();
                 let origin = layers.mark(next.origin, Evidence::Present(*index));
                 match &rule.instead {
+                    Instead::Avoided => {}
                     Instead::Says { output, stays } => {
                         let (output, target) =
                             (&substitute(output, &captures), if *stays { state } else { next.target });
