@@ -71,3 +71,30 @@ deviations:
     expected: "*: 464"
     observed: "$1: 491"
     reason: a wrong operator password gets 491, not 464 (RFC 2812 3.1.4)
+  - input: NOTICE * room
+    requirement: RFC 2812 3.3.2 (* that is refused)
+    observed: "$1: 404"
+    reason: a NOTICE that the channel refuses gets the error 404 (RFC 2812 3.3.2)
+  - input: STATUS * *
+    expected: "*: 441"
+    observed: quiet
+    reason: +o or +v for a user who is not on the channel gets no reply, not 441 (RFC 2812 3.2.3)
+  - input: NOTICE * room
+    requirement: RFC 2812 3.3.2 (* to nobody)
+    observed: "$1: 403"
+    reason: a NOTICE to no such channel gets the error 403 (RFC 2812 3.3.2)
+  - input: [NOTICE * a, NOTICE * b, NOTICE * c, NOTICE * x]
+    requirement: RFC 2812 3.3.2 (* to nobody)
+    observed: "$1: 401"
+    reason: a NOTICE to no such nick gets the error 401 (RFC 2812 3.3.2)
+  - input: BARE * NOTICE
+    requirement: RFC 2812 3.3.2
+    observed: "$1: 461"
+    reason: a NOTICE with no parameters gets the error 461 (RFC 2812 3.3.2)
+  - input: BARE * INVITE
+    requirement: RFC 2812 5.2 (461 *
+    avoid: true
+    reason: INVITE with no parameters lists the user's invitations, and gets no 461 (RFC 2812 3.2.7)
+  - requirement: RFC 2811 4 (only a channel operator *
+    avoid: true
+    reason: a plain member may give up their own voice, and gets no 482 for -o or -v on themselves (RFC 2811 4)

@@ -59,3 +59,6 @@ deviations:
     expected: "*: 482"
     observed: "$1: 482, 482"
     reason: a plain member who removes the key is refused twice (RFC 2812 3.2.3)
+  - requirement: RFC 2812 5.2 (nothing is delivered *
+    avoid: true
+    reason: a NOTICE is delivered from a connection that has not registered or given the password (RFC 2812 5.2)

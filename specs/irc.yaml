@@ -136,11 +136,11 @@ transitions:
     cases:
       # Whether a connection that has not registered owns its nick is left open.
       - {guard: "claimed(who, name)", undefined: true}
+      # So is whether an invitation or a ban follows its user to a new nick.
+      - {guard: "registered[who] && (invited[who] != never || member[who] && is_banned(who))", undefined: true}
       - guard: holds(who, name)
         output: [quiet, "{to_peers(who, '{name} NICK {name}', '{name} NICK {name}')}"]
       - {guard: online(name), output: "{who}: 433"}
-      # So is whether an invitation or a ban follows its user to a new nick.
-      - {guard: "registered[who] && (invited[who] != never || member[who] && is_banned(who))", undefined: true}
       - guard: registered[who]
         output: "{to_peers(who, '{nick_of[who]} NICK {name}', '{nick_of[who]} NICK {name}')}"
         update: {"nick_of[who]": name}
@@ -237,16 +237,18 @@ transitions:
 
   # ---- Everything else needs registration
 
-  - input: [PING, OPER, KILL-NOBODY, UMODES, UMODE, UMODE-UNKNOWN, AWAY, BACK, JOIN, JOIN-INVALID, JOIN-0, PART,
+  - input: [PING, OPER, UMODES, UMODE, UMODE-UNKNOWN, AWAY, BACK, JOIN, JOIN-INVALID, JOIN-0, PART,
             NAMES, TOPIC, SET-TOPIC, KICK, INVITE, MODES, MODE, LIMIT, STATUS, BAN, BANS, MODE-UNKNOWN, PRIVMSG]
     requirement: RFC 2812 5.2 (451 before registration)
     guard: "!registered[who]"
     output: "{who}: 451"
 
   - input: NOTICE
-    requirement: RFC 2812 3.3.2 and 5.2
     guard: "!registered[who]"
     output: [quiet, "{who}: 451"]
+    cases:
+      - {guard: "if to == room then exists else online(to)", requirement: RFC 2812 5.2 (nothing is delivered before registration)}
+      - {requirement: RFC 2812 3.3.2 and 5.2}
 
   # ---- Users
 
@@ -263,8 +265,9 @@ transitions:
   # Only an operator gets as far as learning that there is no such nick.
   - input: KILL-NOBODY
     requirement: RFC 2812 3.7.1
-    guard: registered[who]
-    output: "{who}: {if operator[who] then 401 else 481}"
+    either:
+      - {output: "{who}: {if operator[who] then 401 else 481}"}
+      - {guard: "!registered[who]", output: "{who}: 451"}
 
   - input: [UMODES, UMODE, UMODE-UNKNOWN]
     requirement: RFC 2812 3.1.5
@@ -272,6 +275,7 @@ transitions:
     cases:
       - {guard: "!online(name)", undefined: true}
       - {guard: "!holds(who, name) && operator[who]", undefined: true}
+      - {input: UMODE-UNKNOWN, guard: "!holds(who, name)", output: ["{who}: 501", "{who}: 502", "{who}: 501, 502"]}
       - {guard: "!holds(who, name)", output: "{who}: 502"}
       - {input: UMODES, output: ["{who}: {user_modes(who, true)}", "{who}: {user_modes(who, false)}"]}
       - {input: UMODE-UNKNOWN, output: "{who}: 501"}
@@ -368,7 +372,8 @@ transitions:
     cases:
       - {guard: "holds(who, name) && !member[who] || operator[who] && !chanop[who]", undefined: true}
       - either:
-          - {guard: "!online(name)", output: "{who}: 401"}
+          - {guard: "!online(name) && exists", output: "{who}: 401"}
+          - {guard: "!online(name) && !exists", requirement: RFC 2812 3.2.7 (the channel need not exist), output: "{who}: 401"}
           - {guard: "exists && !member[who]", output: "{who}: 442"}
           - {guard: on_channel(name), output: "{who}: 443"}
           - {guard: "mode[i] && !chanop[who]", output: "{who}: 482"}
@@ -425,6 +430,10 @@ transitions:
     guard: registered[who]
     cases:
       - {guard: "operator[who] && !chanop[who]", undefined: true}
+      - input: STATUS
+        guard: sign == '-' && holds(who, name) && member[who] && !chanop[who]
+        requirement: RFC 2811 4 (only a channel operator takes status away)
+        output: "{who}: 482"
       - either:
           - {guard: "!exists", requirement: RFC 2812 5.2 (403 for no such channel), output: "{who}: 403"}
           - {guard: "exists && !member[who]", output: "{who}: 442"}
@@ -456,7 +465,10 @@ transitions:
       - input: BAN
         output: "{announce(who, 'MODE room {sign}b {name}')}"
         cases:
-          - {guard: "banned[name] == (sign == '+')", requirement: RFC 2812 3.2 (every channel request gets a reply)}
+          - guard: banned[name] == (sign == '+')
+            requirement: RFC 2812 3.2 (every channel request gets a reply)
+            # The RFC has no numeric for refusing this; 697 and 698 are later additions.
+            either: [{to: serving}, {output: "{who}: {if sign == '+' then 697 else 698}"}]
           - {update: {"banned[name]": sign == '+'}}
 
   # ---- Messages
@@ -466,6 +478,10 @@ transitions:
     guard: registered[who]
     cases:
       - {guard: to == room && !exists, requirement: RFC 2812 3.3.1 (401 for no such channel), output: "{who}: 401"}
+      - &unclear_ban
+        # RFC 2812 silences whoever is banned, and RFC 2811 only members.
+        guard: to == room && is_banned(who) && !member[who] && !mode[n] && !mode[m]
+        undefined: true
       - {guard: to == room && silenced(who), requirement: RFC 2812 5.2 (404 for who may not speak), output: "{who}: 404"}
       - {guard: to == room, output: "{to_members(who, '{nick_of[who]} PRIVMSG room hello there')}"}
       - {guard: "!online(to)", output: "{who}: 401"}
@@ -483,6 +499,8 @@ transitions:
     requirement: RFC 2812 3.3.2
     guard: registered[who]
     cases:
+      - *unclear_ban
       - {guard: to == room && exists && !silenced(who), output: "{to_members(who, '{nick_of[who]} NOTICE room hello there')}"}
       - {guard: to != room && online(to), output: "{holder(to)}: {nick_of[who]} NOTICE {to} hello there"}
-      - {requirement: RFC 2812 3.3.2 (no error answers a NOTICE), output: quiet}
+      - {guard: to == room && exists, requirement: RFC 2812 3.3.2 (no error answers a NOTICE that is refused), output: quiet}
+      - {requirement: RFC 2812 3.3.2 (no error answers a NOTICE to nobody), output: quiet}

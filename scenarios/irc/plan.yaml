@@ -104,9 +104,14 @@ plan:
                "PRIVMSG * room", NOTICE b room, PRIVMSG a b, AWAY b, BACK b, NICK b b, NICK b x]
       walk: 30000
       reset_cost: *cost
+    # Short, because InspIRCd takes a second for each registration.
+    - name: comings and goings
+      setup: *two
+      except: [OPER * wrong]
+      walk: 1000
 
+  # A wrong operator password costs ten seconds on ngIRCd. It and QUIT have slices of their own.
   walk:
     steps: 30000
     setup: [REGISTER a, REGISTER b, REGISTER c]
-    # A wrong operator password costs ten seconds on ngIRCd, and has a slice of its own.
-    except: [OPER * wrong]
+    except: [OPER * wrong, QUIT *]

@@ -76,7 +76,7 @@ inputs:
 messages:
   - {match: '^PING (.*)', reply: "PONG {1}", ignore: true}
   # The rest of the welcome, times of creation, and what the server itself has to say.
-  - {match: '^:\S+ (005|25\d|26[56]|329|333|37[256]|396|422) ', ignore: true}
+  - {match: '^:\S+ (00[58]|25\d|26[56]|329|333|37[256]|396|422) ', ignore: true}
   - {match: '^:[^! ]+ NOTICE ', ignore: true}
 
   - {match: '^:\S+ 001 (\S+) ', as: "001 {1}"}
