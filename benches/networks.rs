@@ -10,40 +10,45 @@ use gedanken::model::{Behaviour, Spec};
 use gedanken::strategy::list_tests;
 use gedanken::suite::{Bound, Faults, Planned, Request, plan};
 
-const SEEDS: u64 = 5;
+const SEEDS: u64 = 4;
 
-/// Inputs and resets, unless the search gave up.
-fn suite_size(spec: &Spec, faults: Faults, extra: usize) -> Option<f64> {
+/// Inputs and resets, and whether the bound is below the component's size. Nothing if the search gave up.
+fn suite_size(spec: &Spec, faults: Faults, extra: usize) -> Option<(f64, bool)> {
     let Planned { mut strategy, oracle } =
         plan(spec, &Request { bound: Some(Bound::Extra(extra)), faults, ..Request::default() }).ok()?;
-    Some(list_tests(&mut *strategy, oracle).map(|test| test.expect("it is deterministic").len() as f64 + 1.0).sum())
+    let size =
+        list_tests(&mut *strategy, oracle).map(|test| test.expect("it is deterministic").len() + 1).sum::<usize>();
+    Some((size as f64, strategy.guarantee().notes.iter().any(|note| note.contains("needs fewer"))))
 }
 
 fn suites() {
-    println!("topology  sizes            extra  gave up   component       whole   ratio  time ratio");
+    println!("topology  sizes          extra  gave up  lower bound  component      whole   ratio");
     let mut ratios = [Vec::new(), Vec::new()];
-    for sizes in [&[5, 5, 5][..], &[10, 10, 10], &[5, 5, 5, 5], &[5, 20, 5], &[5, 30, 5]] {
-        for topology in Topology::ALL {
-            for extra in [0, 1] {
-                let mut rows = Vec::new();
-                for seed in 0..SEEDS {
-                    let layout = layout(&mut Rng::with_seed(seed), topology, sizes, 3);
-                    let spec = Spec::new(Network::new(layout).expect("it is wired"));
-                    let (part, part_time) = timed(|| suite_size(&spec, Faults::Component("c1".into()), extra));
-                    let (whole, whole_time) = timed(|| suite_size(&spec, Faults::BlackBox, extra));
-                    rows.extend(
-                        part.zip(whole).map(|(part, whole)| [part, whole, part / whole, part_time / whole_time]),
-                    );
-                }
-                let [part, whole, ratio, time] =
-                    [0, 1, 2, 3].map(|at| geometric_mean(&rows.iter().map(|row| row[at]).collect::<Vec<_>>()));
-                let (topology, sizes, failed) =
-                    (format!("{topology:?}"), format!("{sizes:?}"), SEEDS - rows.len() as u64);
-                println!(
-                    "{topology:<9} {sizes:<16} {extra:>5} {failed:>8} {part:>11.0} {whole:>11.0} {ratio:>7.3} {time:>11.1}"
+    let shapes = [[5, 5, 5], [10, 10, 10], [5, 30, 5]];
+    for (mut sizes, topology) in shapes.into_iter().flat_map(|sizes| Topology::ALL.map(|topology| (sizes, topology))) {
+        // A middle layer hides the one behind it, which puts it past the limit; so the innermost is tested.
+        let tested = if topology == Topology::Layers { 2 } else { 1 };
+        sizes.swap(1, tested);
+        for extra in [0, 1] {
+            let (mut rows, mut lower) = (Vec::new(), 0);
+            for seed in 0..SEEDS {
+                let spec = Spec::new(
+                    Network::new(layout(&mut Rng::with_seed(seed), topology, &sizes, 3)).expect("it is wired"),
                 );
-                ratios[extra].extend(rows.iter().map(|row| row[2]));
+                let Some((part, is_lower)) = suite_size(&spec, Faults::Component(format!("c{tested}")), extra) else {
+                    continue;
+                };
+                let (whole, _) = suite_size(&spec, Faults::BlackBox, extra).expect("the whole has a suite");
+                rows.push([part.max(1.0), whole, part.max(1.0) / whole]);
+                lower += usize::from(is_lower);
             }
+            let [part, whole, ratio] =
+                [0, 1, 2].map(|at| geometric_mean(&rows.iter().map(|row| row[at]).collect::<Vec<_>>()));
+            let (topology, sizes, failed) = (format!("{topology:?}"), format!("{sizes:?}"), SEEDS - rows.len() as u64);
+            println!(
+                "{topology:<9} {sizes:<14} {extra:>5} {failed:>8} {lower:>12} {part:>10.0} {whole:>10.0} {ratio:>7.3}"
+            );
+            ratios[extra].extend(rows.iter().map(|row| row[2]));
         }
     }
     for (extra, ratios) in ratios.iter().enumerate() {
@@ -71,6 +76,11 @@ fn composition() {
 }
 
 fn main() {
-    suites();
-    composition();
+    let is_wanted = |name: &str| std::env::args().skip(1).all(|word| word.starts_with('-') || word == name);
+    if is_wanted("suites") {
+        suites();
+    }
+    if is_wanted("composition") {
+        composition();
+    }
 }

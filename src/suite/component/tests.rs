@@ -139,9 +139,13 @@ fn react(
 fn mutants_with_an_extra_state_fail_or_conform() {
     let (mut rng, mut exposed) = (Rng::with_seed(2), 0);
     for round in 0..9 {
-        let case = Case::new(layout(&mut rng, Topology::ALL[round % 3], &[3, 7, 3], 3), Bound::MaxStates(8)).unwrap();
+        let (topology, sizes) =
+            [(Topology::Series, &[3, 6, 3][..]), (Topology::Layers, &[5, 8]), (Topology::Star, &[5, 6, 2])][round % 3];
+        let case = Case::new(layout(&mut rng, topology, sizes, 3), Bound::Extra(1)).unwrap();
+        // Where the bound is lower than the component's size, the promise is of single faults.
+        let extra = usize::from(!case.earned.notes.iter().any(|note| note.contains("needs fewer")));
         for _ in 0..150 {
-            let device = case.around(random::mutant(&mut rng, case.context.component(), 1));
+            let device = case.around(random::mutant(&mut rng, &case.context.component().minimized(), extra));
             let conforms = case.conforms(&device);
             assert_eq!(case.is_passed_by(&device), conforms, "round {round}");
             exposed += usize::from(!conforms);
