@@ -83,7 +83,7 @@ fn cover(network: &Network, context: &Context, bound: Bound, reset_cost: u32) ->
     attempt(states, MAX_WORK).ok_or_else(|| {
         let name = &network.components()[context.focus()].name;
         PlanError::GaveUp(format!(
-            "too many machines of {} could pass for `{name}` in this context; ask for fewer states, or test the whole network",
+            "too many machines of {} could pass for `{name}` in this context; ask for fewer extra states, or test the whole network",
             text::count(states, "state")
         ))
     })
