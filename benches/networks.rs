@@ -10,7 +10,7 @@ use gedanken::model::{Behaviour, Spec};
 use gedanken::strategy::list_tests;
 use gedanken::suite::{Bound, Faults, Planned, Request, plan};
 
-const SEEDS: u64 = 4;
+const SEEDS: u64 = 3;
 
 /// Inputs and resets, and whether the bound is below the component's size. Nothing if the search gave up.
 fn suite_size(spec: &Spec, faults: Faults, extra: usize) -> Option<(f64, bool)> {
@@ -24,7 +24,7 @@ fn suite_size(spec: &Spec, faults: Faults, extra: usize) -> Option<(f64, bool)> 
 fn suites() {
     println!("topology  sizes          extra  gave up  lower bound  component      whole   ratio");
     let mut ratios = [Vec::new(), Vec::new()];
-    let shapes = [[5, 5, 5], [10, 10, 10], [5, 30, 5]];
+    let shapes = [[5, 5, 5], [10, 10, 10], [5, 20, 5]];
     for (mut sizes, topology) in shapes.into_iter().flat_map(|sizes| Topology::ALL.map(|topology| (sizes, topology))) {
         // A middle layer hides the one behind it, which puts it past the limit; so the innermost is tested.
         let tested = if topology == Topology::Layers { 2 } else { 1 };
@@ -60,7 +60,7 @@ fn composition() {
     println!("\ntopology     states  transitions  time per transition, against the first row");
     let mut first = None;
     for topology in Topology::ALL {
-        for components in [5, 6] {
+        for components in [4, 6] {
             let sizes = vec![11; components];
             let network = Network::new(layout(&mut Rng::with_seed(1), topology, &sizes, 4)).expect("it is wired");
             let (table, time) = timed(|| network.tabulate(usize::MAX).expect("it is within the limits"));

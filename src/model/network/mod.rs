@@ -101,6 +101,14 @@ impl Network {
         Ok(&self.survey()?.findings)
     }
 
+    /// Whether a message can come out while others are still on their way.
+    pub fn speaks_early(&self) -> bool {
+        let is_compound = |component: usize| {
+            self.machine(component).outputs().ids().any(|output| self.coupling.emission(component, output).len() > 1)
+        };
+        self.layout.mode != Mode::Synchronous && (0..self.components().len()).any(is_compound)
+    }
+
     fn survey(&self) -> Result<&Survey, UnfoldError> {
         if let Some(survey) = self.survey.get() {
             return Ok(survey);

@@ -48,7 +48,8 @@ pub fn strategy(
     }
     let mut tests = tree.tests();
     if context.can_hang() {
-        tests.iter_mut().for_each(|test| end_aloud(context.whole(), test));
+        let speaks_early = network.speaks_early();
+        tests.iter_mut().for_each(|test| end_aloud(context.whole(), test, speaks_early));
     }
     Ok(Box::new(Preset::new(tests, earned)))
 }
@@ -90,17 +91,17 @@ fn cover(network: &Network, context: &Context, bound: Bound, reset_cost: u32) ->
 }
 
 /// A network that hangs falls silent, which shows only where an answer is due. So a test goes on to one, if it can.
-fn end_aloud(whole: &Machine, test: &mut Vec<InputId>) {
-    let Some(quiet) = whole.outputs().find(QUIET) else { return };
-    let (mut state, mut is_quiet) = (whole.initial()[0], false);
+/// If the network `speaks_early`, it may hang even after the answer to its last input.
+fn end_aloud(whole: &Machine, test: &mut Vec<InputId>, speaks_early: bool) {
+    let (quiet, mut state, mut last) = (whole.outputs().find(QUIET), whole.initial()[0], None);
     for &input in test.iter() {
         let next = whole.step(state, input).expect("tests are defined");
-        (state, is_quiet) = (next.target, next.output == quiet);
+        (state, last) = (next.target, Some(next.output));
     }
-    if is_quiet {
+    if speaks_early || last == quiet {
         let paths = Paths::from(whole, &[state]);
         let mut ahead = paths.reached().iter().flat_map(|&state| whole.transitions_from(state));
-        if let Some(aloud) = ahead.find(|transition| transition.output != quiet) {
+        if let Some(aloud) = ahead.find(|transition| Some(transition.output) != quiet) {
             test.extend(paths.word(aloud.source).into_iter().flatten().chain([aloud.input]));
         }
     }
