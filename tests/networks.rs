@@ -104,8 +104,9 @@ fn a_fault_in_an_inner_verilog_module_is_found_from_the_outer_pins() {
         assert!(
             compile.current_dir(env!("CARGO_MANIFEST_DIR")).status().expect("Icarus Verilog is installed").success()
         );
-        let outcome =
-            run(TURNSTILE, "counter", &["--process", &shell_words::join(["vvp", "-n", &program])]).exits(status);
+        let device = shell_words::join(["vvp", "-n", &program]);
+        let bound = if fault == 0 { "--extra-states=1" } else { "--max-states=5" };
+        let outcome = run(TURNSTILE, "counter", &["--process", &device, bound]).exits(status);
         if fault == 0 {
             outcome.says("`counter` is deterministic").says("never uses").says("`n4 -00/0-> n4`");
         }
