@@ -31,9 +31,10 @@ inputs:
     send: 10 {protocol:hex16} 04 02 0000 {$connection:hex16}
     marks: {connected: {}}
   "{connection}-connect plain": *connect
-  sub-connect persistent:
+  sub-connect persistent: &resume
     send: 10 {protocol:hex16} 04 00 0000 {sub:hex16}
     marks: {connected: {}}
+  sub-connect-again: *resume
   "{connection}-connect with-{text}":
     send: 10 {protocol:hex16} 04 06 0000 {pub:hex16} {news:hex16} {text:hex16}
     marks: {connected: {}}
@@ -102,8 +103,11 @@ plan:
       inputs: [subscribe news *, unsubscribe news, retain, unretain, publish news 0]
     - name: sessions
       setup: [pub-connect plain]
-      inputs: [sub-*, subscribe news 1, publish * 1]
+      inputs: [sub-connect *, sub-disconnect, subscribe news 1, publish * 1]
+      extra_states: 0
     - name: exactly once
       setup: [sub-connect clean, subscribe news 1, pub-connect plain]
       inputs: [publish-*, release]
-  walk: {steps: 5000}
+  # Mosquitto also discards a stored session at a second CONNECT, against MQTT-3.1.2-4. That shows only later, and a
+  # deviation there would excuse every lost session, so the input is left out.
+  walk: {steps: 5000, except: [sub-connect-again]}

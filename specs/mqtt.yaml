@@ -40,7 +40,7 @@ definitions:
 
 transitions:
   # The subscriber. It rests while a QoS 2 exchange is open.
-  - input: [sub-connect, sub-disconnect, subscribe, unsubscribe]
+  - input: [sub-connect, sub-connect-again, sub-disconnect, subscribe, unsubscribe]
     guard: exactly_once == none
     cases:
       - input: sub-connect
@@ -56,12 +56,14 @@ transitions:
           - guard: otherwise
             output: "sub: CONNACK resumed, {delivery(queued, 1, ' hello')}"
             requirement: MQTT-3.1.2-5
+      - {input: sub-connect, undefined: true}
+      - {input: sub-connect-again, guard: subscriber == offline, undefined: true}
       - {guard: subscriber == offline, output: "sub: closed", requirement: "MQTT-3.1.0-1, MQTT-4.8.0-1"}
-      - input: [sub-connect, sub-disconnect]
+      - input: [sub-connect-again, sub-disconnect]
         output: "sub: closed"
         update: {subscriber: offline, filter: if session then filter else none, granted: if session then granted else 0}
         cases:
-          - {input: sub-connect, requirement: MQTT-3.1.0-2}
+          - {input: sub-connect-again, requirement: "MQTT-3.1.0-2, MQTT-3.1.2-4"}
           - {input: sub-disconnect, requirement: "MQTT-3.1.2-4, MQTT-3.1.2-6"}
       # How often a message comes through filters that overlap is up to the broker.
       - input: subscribe
