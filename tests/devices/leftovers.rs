@@ -1,5 +1,7 @@
 //! Whole runs against devices that say too much, too late; and what many restarts leave behind.
 
+use std::io::{BufRead, BufReader, Write};
+
 use crate::support::{Outcome, Scratch, gedanken};
 
 /// Every answer is the same, so one that is shifted to the next input still looks right.
@@ -34,6 +36,28 @@ fn a_late_line_after_the_last_answer_of_a_test_is_seen() {
         );
         does_not_pass(&run(&script, "restart").says("more"));
     }
+}
+
+#[test]
+fn so_is_one_before_a_reconnection() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let mut heard = String::new();
+            for line in BufReader::new(&stream).lines().map_while(Result::ok) {
+                let _ = (&stream).write_all(b"ok\n");
+                heard += &line;
+                if heard == "ab" {
+                    std::thread::sleep(std::time::Duration::from_millis(300));
+                    let _ = (&stream).write_all(b"more\n");
+                }
+            }
+        }
+    });
+    let scratch = Scratch::new();
+    let (spec, traces) = (scratch.write("spec.yaml", SPEC), scratch.path("traces"));
+    does_not_pass(&gedanken(&["run", &spec, "--tcp", &address, "--traces", &traces, "--reset-cost", "1"]));
 }
 
 #[test]

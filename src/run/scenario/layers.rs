@@ -88,7 +88,7 @@ pub(super) fn existing(source: &Source, name: &Text) -> Result<std::path::PathBu
 
 /// The folder that holds a file, as an absolute path.
 pub(super) fn folder_of(source: &Source) -> std::path::PathBuf {
-    let folder = source.resolve(".");
+    let folder = source.resolve("").join(".");
     folder.canonicalize().unwrap_or(folder)
 }
 
