@@ -60,6 +60,10 @@ fn adaptive() {
         [("observable", 0.0, true), ("partial", 0.15, true), ("non-observable", 0.0, false), ("both", 0.15, false)];
     for (kind, holes, observable) in kinds {
         for (states, extra) in [(20, 0), (20, 1), (50, 0), (50, 1)] {
+            // So many states cannot be told apart there that the run is impractical.
+            if states > 20 && holes > 0.0 && !observable {
+                continue;
+            }
             let (mut ours, mut over_own, mut over_counting) = (Vec::new(), Vec::new(), Vec::new());
             for seed in 0..SEEDS {
                 let mut rng = Rng::with_seed(seed);
@@ -86,7 +90,7 @@ fn large() {
     println!("{:<34}{:>6}{:>10}{:>9}{:>9}{:>9}", "specification", "extra", "steps", "/ own", "seconds", "/ own");
     let dear = Start::Reset { cost: 10 };
     for (states, inputs, extra, start) in
-        [(100, 20, 1, dear), (500, 40, 0, dear), (5000, 10, 0, dear), (50, 5, 0, Start::Anywhere)]
+        [(50, 20, 1, dear), (500, 40, 0, dear), (2000, 10, 0, dear), (50, 5, 0, Start::Anywhere)]
     {
         let mut rng = Rng::with_seed(1);
         let holes = if states <= 500 && start == dear { 0.2 } else { 0.0 };
