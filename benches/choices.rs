@@ -90,7 +90,7 @@ fn large() {
     println!("{:<34}{:>6}{:>10}{:>9}{:>9}{:>9}", "specification", "extra", "steps", "/ own", "seconds", "/ own");
     let dear = Start::Reset { cost: 10 };
     for (states, inputs, extra, start) in
-        [(50, 20, 1, dear), (500, 40, 0, dear), (2000, 10, 0, dear), (50, 5, 0, Start::Anywhere)]
+        [(50, 20, 1, dear), (200, 20, 0, dear), (1000, 5, 0, dear), (50, 5, 0, Start::Anywhere)]
     {
         let mut rng = Rng::with_seed(1);
         let holes = if states <= 500 && start == dear { 0.2 } else { 0.0 };
@@ -110,7 +110,7 @@ fn faults() {
     );
     println!("{:<34}{:>10}{:>13}{:>9}", "model", "steps", "/ black box", "seconds");
     for (states, inputs, suspects) in
-        [(20, 4, 5), (100, 2, 50), (100, 5, 50), (1000, 5, 500), (1000, 5, 0), (10_000, 5, 0)]
+        [(20, 4, 5), (100, 2, 50), (100, 5, 50), (1000, 5, 500), (1000, 5, 0), (3000, 5, 0)]
     {
         let mut rng = Rng::with_seed(1);
         let mut builder = Builder::copy_of(&random::machine(&mut rng, Shape::new(states, inputs, inputs)));

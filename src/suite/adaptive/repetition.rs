@@ -212,8 +212,7 @@ impl Teacher for Repeating {
 
     /// Short tests matter more than few, since each choice on the way multiplies the resets.
     fn suite(&self, hypothesis: Arc<Machine>, bound: Bound) -> Result<Box<dyn Strategy>, PlanError> {
-        let plan = |method| complete::strategy(hypothesis.clone(), complete::Options { bound, reset_cost: 0, method });
-        plan(Method::Wp).or_else(|_| plan(Method::Shortest))
+        complete::strategy(hypothesis, complete::Options { bound, reset_cost: 1, method: Method::Hsi })
     }
 
     fn guarantee(&self, hypothesis: &Machine, max_states: usize) -> Guarantee {
