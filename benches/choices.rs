@@ -135,7 +135,7 @@ fn diagnosis() {
         "\nDiagnosis of one planted fault after a tour has found it: means over the faults found in {SEEDS} tries."
     );
     println!("{:<10}{:>17}{:>16}{:>8}{:>9}", "states", "findings before", "findings after", "steps", "seconds");
-    for states in [20, 200, 2000, 20_000] {
+    for states in [20, 200, 2000] {
         let mut rows = Vec::new();
         for seed in 0..SEEDS {
             let mut rng = Rng::with_seed(seed);

@@ -17,8 +17,8 @@ use crate::suite::adaptive::beliefs::{Belief, Beliefs};
 /// Sorted, without repeats.
 pub(super) type States = SmallVec<[StateId; 4]>;
 
-/// How many steps of faulty machines the search may follow: about a second.
-const MAX_WORK: usize = 50_000_000;
+/// How many steps of faulty machines the search may follow. The likeliest faults come first.
+const MAX_WORK: usize = 10_000_000;
 /// How many explanations are kept.
 const MAX_SUSPECTS: usize = 200_000;
 
