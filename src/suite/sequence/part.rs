@@ -16,6 +16,9 @@ const MAX_AREA: usize = 2_000_000_000;
 /// States that cannot be told apart multiply a suite as extra states do. This is the most steps spent on them unasked.
 const MAX_UNASKED_STEPS: f64 = 1e5;
 
+/// Roughly the most steps spent on identifying targets where nothing can be proven.
+const PROBE_STEPS: usize = 2_000_000;
+
 /// The bound on states that was asked for.
 #[derive(Clone, Copy)]
 pub(super) struct Goal {
@@ -95,11 +98,17 @@ impl Part {
     /// Follows each transition by identifying words of its target. It finds most faults, and proves nothing.
     fn probe(&self) -> Option<Leg> {
         let (spec, identifiers) = (&self.spec, self.identifiers.as_ref()?);
+        let share = PROBE_STEPS / spec.transition_count().max(1);
         let checks_of = |state| {
             let inputs = spec.inputs().ids().filter(move |&input| spec.step(state, input).is_some());
             inputs.flat_map(move |input| {
                 let words = identifiers.words(take(spec, state, input).target);
-                words.iter().take(4).map(move |word| (input, word))
+                let within_share = words.iter().scan(0, move |spent, word| {
+                    let is_affordable = *spent <= share;
+                    *spent += 1 + word.len();
+                    is_affordable.then_some(word)
+                });
+                within_share.map(move |word| (input, word))
             })
         };
         let mut left: Vec<Vec<_>> = spec.states().ids().map(|state| checks_of(state).collect()).collect();
