@@ -14,7 +14,7 @@ use crate::model::{Machine, StateId};
 const MAX_TRANSITIONS: usize = 1_000_000;
 const MAX_AREA: usize = 2_000_000_000;
 /// States that cannot be told apart multiply a suite as extra states do. This is the most steps spent on them unasked.
-const MAX_UNASKED_STEPS: f64 = 1e5;
+const MAX_UNASKED_STEPS: usize = 100_000;
 
 /// Roughly the most steps spent on identifying targets where nothing can be proven.
 const PROBE_STEPS: usize = 2_000_000;
@@ -62,7 +62,7 @@ impl Part {
         let is_small = spec.transition_count() <= MAX_TRANSITIONS.min(MAX_AREA / inputs.max(1));
         let told = identifiers.as_ref().filter(|_| is_small).map_or(0, |found| found.told.len());
         let least = states.min(goal.states);
-        let affordable = |&bound: &usize| bound <= told || steps(&spec, bound - told) <= MAX_UNASKED_STEPS;
+        let affordable = |&bound: &usize| bound <= told || steps(&spec, bound - told) <= MAX_UNASKED_STEPS as f64;
         let base = [goal.states, least].into_iter().find(affordable);
 
         let mut methods = VecDeque::from([if told == states { Method::Overlap } else { Method::Probe }]);
@@ -121,9 +121,19 @@ impl Part {
         Some(Leg { inputs: walk.inputs, proves: None })
     }
 
+    fn relay(&self, bound: usize) -> Option<Relay> {
+        let relay = || Relay::new(&self.spec, self.here, self.identifiers.as_ref()?, bound);
+        // Nested loops can make the reset word far longer than the estimate, so an unasked suite is measured first.
+        let add = |length: usize, leg: Leg| Some(length + leg.inputs.len()).filter(|&sum| sum <= MAX_UNASKED_STEPS);
+        if !self.has_extra {
+            relay()?.try_fold(0, add)?;
+        }
+        relay()
+    }
+
     fn beyond(&self, bound: usize) -> Option<Word> {
         let is_tiny = bound * self.spec.inputs().len().max(2) <= exact::MAX_CELLS;
-        let limit = if self.has_extra { MAX_LENGTH } else { MAX_UNASKED_STEPS as usize };
+        let limit = if self.has_extra { MAX_LENGTH } else { MAX_UNASKED_STEPS };
         let searched = is_tiny.then(|| exact::checking_sequence(&self.spec, self.here, bound)).flatten();
         searched
             .or_else(|| de_bruijn::checking_sequence(&self.spec, self.here, self.identifiers.as_ref()?, bound, limit))
@@ -133,10 +143,7 @@ impl Part {
         match method {
             Method::Overlap => self.overlap().or_else(|| self.probe()),
             Method::Probe => self.probe(),
-            Method::Relay(bound) => {
-                let relay = Relay::new(&self.spec, self.here, self.identifiers.as_ref()?, bound)?;
-                self.apply(Method::Relaying(Box::new(relay)))
-            }
+            Method::Relay(bound) => self.apply(Method::Relaying(Box::new(self.relay(bound)?))),
             Method::Relaying(mut relay) => {
                 let leg = relay.next()?;
                 self.methods.push_front(Method::Relaying(relay));

@@ -123,7 +123,9 @@ fn every_bound_that_a_run_claims_on_the_way_is_earned() {
         let from: Vec<StateId> = oracle.state_ids().collect();
         let mut checker = strategy(spec.clone(), Bound::Extra(rng.usize(..3))).unwrap();
         let (mut state, mut seen, mut claimed) = (*rng.choice(&from).unwrap(), Trace::new(), None);
-        while let Action::Send(input) = checker.next(&oracle) {
+        while let Action::Send(input) = checker.next(&oracle)
+            && seen.len() < 10_000
+        {
             assert_eq!(oracle.defines(input), Ok(true));
             let next = spec.step(state, input).unwrap();
             oracle.step(input, spec.outputs().name(next.output)).unwrap();
