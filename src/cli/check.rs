@@ -12,8 +12,11 @@ use super::{Abort, Ending, Exit, load, print_json};
 /// Of a longer word, only the end is shown.
 const SHOWN_INPUTS: usize = 30;
 
-/// Validates a specification, says what kind of machine it is, and lists what looks wrong in it
+/// Validate a specification, say what kind of machine it is, and list what looks wrong in it
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gedanken check specs/lock.yaml
+  gedanken check new.yaml --against old.dot")]
 pub struct Args {
     /// The specification
     spec: PathBuf,

@@ -15,6 +15,10 @@ use session::Bench;
 
 /// Say which state a live device is in, drive it into one, or say which of several machines it is
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gedanken identify specs/lock.yaml --serial /dev/ttyUSB0
+  gedanken identify specs/lock.yaml --serial /dev/ttyUSB0 --to locked
+  gedanken identify specs/irc-dialects/*.yaml --scenario scenarios/ngircd.yaml")]
 pub struct Args {
     /// A specification or a scenario; or several, to ask which of them the device is
     #[arg(required = true, value_name = "SPEC")]

@@ -9,8 +9,10 @@ use schemars::{JsonSchema, Schema};
 
 use super::{Ending, Exit};
 
-/// Prints the JSON Schema of a YAML format, for completion in editors
+/// Print the JSON Schema of a YAML format, for completion in editors
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gedanken schema spec > spec.schema.json")]
 pub struct Args {
     format: Format,
 }

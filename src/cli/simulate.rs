@@ -21,11 +21,14 @@ const MAX_LINE_BYTES: u64 = 1 << 20;
 /// Past this many inputs, a mistyped one gets no suggestion.
 const MAX_SUGGESTED_INPUTS: usize = 10_000;
 
-/// Serves a specification as a device: a line in on standard input, a line out on standard output
+/// Serve a specification as a device: a line in on standard input, a line out on standard output
 ///
 /// The output `quiet` is played as silence, and `closed` by exiting. An input that is unknown, or undefined in the
 /// present state, gets no answer and a note on standard error.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gedanken simulate specs/lock.yaml
+  gedanken simulate specs/lock.yaml --listen 127.0.0.1:7000")]
 pub struct Args {
     /// The specification
     spec: PathBuf,

@@ -17,6 +17,9 @@ use question::{Experiment, Found, Question, SearchArgs};
 
 /// Find an experiment that tells a machine's state, or proof that there is none
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gedanken synth homing specs/lock.yaml
+  gedanken synth distinguishing specs/lock.yaml --preset --shortest --from locked,halfway")]
 pub struct Args {
     #[arg(ignore_case = true)]
     experiment: Experiment,

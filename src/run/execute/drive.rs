@@ -100,7 +100,7 @@ async fn run_all(
     };
     match probes {
         [only] => work(only).await,
-        several => drop(join_all(several.iter_mut().map(|probe| work(probe))).await),
+        several => drop(join_all(several.iter_mut().map(&work)).await),
     }
     halt.take().map_or(Ok(()), Err)?;
     dealer.borrow_mut().settle();
