@@ -240,7 +240,7 @@ fn a_budget_ends_with_the_bound_that_was_reached() {
 
 #[test]
 fn shards_are_even_and_only_all_of_them_earn_the_guarantee() {
-    let spec = random_spec(3, 6);
+    let spec = random_spec(3, 12);
     let mock = Mock::new(&spec);
     let shard = |spec: &Machine, index| {
         Campaign { shard: Some(Shard { index, count: 3 }), ..campaign(spec) }.run(mock.rig()).unwrap()
@@ -254,7 +254,7 @@ fn shards_are_even_and_only_all_of_them_earn_the_guarantee() {
     assert!(whole.verdict == Verdict::Pass && proves(&spec, &mock.log(), whole.guarantee.max_states.unwrap()));
     let lacking = merge(vec![shards[0].clone(), shards[1].clone(), shards[0].clone()]).unwrap();
     assert_eq!((lacking.verdict, lacking.guarantee.max_states), (Verdict::Inconclusive, None));
-    assert_eq!(merge(vec![shards[0].clone(), shards[1].clone(), shard(&random_spec(4, 6), 3)]).unwrap_err().0, 2);
+    assert_eq!(merge(vec![shards[0].clone(), shards[1].clone(), shard(&random_spec(4, 12), 3)]).unwrap_err().0, 2);
 
     let cut = Campaign { shard: Some(Shard { index: 3, count: 3 }), max_steps: Some(sizes[2] / 2), ..campaign(&spec) };
     let cut = cut.run(mock.rig()).unwrap();
@@ -328,7 +328,8 @@ fn with_no_reset_a_failure_begins_where_the_state_was_last_known() {
     let mock = Mock { resets: false, trick, ..Mock::new(&spec) };
     let report = campaign(&spec).run(mock.rig()).unwrap();
     let ([failure], [seen]) = (&report.failures[..], &mock.log()[..]) else { panic!("{report}") };
-    assert_eq!((report.resets, failure.earlier_steps as usize + failure.trace.len()), (0, seen.len()));
+    let shown = &seen[failure.earlier_steps as usize..][..failure.trace.len()];
+    assert!(report.resets == 0 && shown.iter().map(|step| &step.1).eq(failure.trace.iter().map(|step| &step.output)));
     assert!(failure.earlier_steps > 0 && failure.trace.len() > 1, "{report}");
     assert_eq!(failure.wrong_step().unwrap().states, ["6"]);
 }
