@@ -166,7 +166,7 @@ transitions:
 
   - input: NICK-CAPITAL-B
     requirement: RFC 2812 2.2 (nicks ignore case)
-    guard: online(b) && !holds(who, b)
+    guard: online(b) && !holds(who, b) && !(member[who] && is_banned(who))
     output: "{who}: 433"
 
   - input: USER
