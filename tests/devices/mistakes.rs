@@ -86,8 +86,8 @@ fn plans_are_merged_and_a_mistake_is_shown_in_its_own_file() {
     assert_eq!((scenario.plan.jobs, scenario.deviations.len()), (Some(3), 2));
     for (text, place) in [
         (&scenario.plan.slices[0].name, "shared.yaml:1"),
-        (&scenario.deviations[0].input, "scenario.yaml:4"),
-        (&scenario.deviations[1].input, "shared.yaml:2"),
+        (&scenario.deviations[0].input[0], "scenario.yaml:4"),
+        (&scenario.deviations[1].input[0], "shared.yaml:2"),
     ] {
         let error = scenario.explain(&gedanken::run::Mistake { span: text.span.clone(), cause: "wrong".into() });
         assert!(error.to_string().contains(place), "{error}");
