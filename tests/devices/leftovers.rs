@@ -32,7 +32,7 @@ fn a_device_that_answers_twice_does_not_pass() {
 fn a_late_line_after_the_last_answer_of_a_test_is_seen() {
     for farewell in [":", "echo bye"] {
         let script = format!(
-            "while read l; do echo ok; [ $last$l = ab ] && sleep 0.3 && echo more; last=$l; done 2>&-; {farewell}"
+            "while read l; do echo ok; [ $last$l = b ] && sleep 0.3 && echo more; last=$l; done 2>&-; {farewell}"
         );
         does_not_pass(&run(&script, "restart").says("more"));
     }
@@ -48,7 +48,7 @@ fn so_is_one_before_a_reconnection() {
             for line in BufReader::new(&stream).lines().map_while(Result::ok) {
                 let _ = (&stream).write_all(b"ok\n");
                 heard += &line;
-                if heard == "ab" {
+                if heard == "b" {
                     std::thread::sleep(std::time::Duration::from_millis(300));
                     let _ = (&stream).write_all(b"more\n");
                 }
