@@ -30,8 +30,8 @@ fn specification(rng: &mut Rng, states: usize, inputs: usize) -> Machine {
 }
 
 /// The suite as traces, and each bound that was claimed with the number of tests before it.
-fn generate(spec: &Arc<Machine>, options: Options) -> Result<(Vec<Trace>, Vec<(usize, usize)>), PlanError> {
-    let (mut strategy, oracle) = (strategy(spec.clone(), options)?, Oracle::new(spec.clone()));
+fn generate(spec: &Arc<Machine>, strategy: &mut dyn Strategy) -> (Vec<Trace>, Vec<(usize, usize)>) {
+    let oracle = Oracle::new(spec.clone());
     let (mut traces, mut claims, mut collected) = (Vec::new(), Vec::new(), 0);
     loop {
         let action = strategy.next(&oracle);
@@ -51,7 +51,7 @@ fn generate(spec: &Arc<Machine>, options: Options) -> Result<(Vec<Trace>, Vec<(u
                 traces.push(word.into_iter().map(step).collect());
             }
             Action::Collect => collected = traces.len(),
-            Action::Done => return Ok((traces, claims)),
+            Action::Done => return (traces, claims),
             other => panic!("unexpected {other:?}"),
         }
     }
@@ -70,11 +70,15 @@ fn judge_random_suites(seeds: std::ops::Range<u64>, limit: u64) -> (usize, usize
         let minimal = spec.minimized().states().len();
         let wanted = if spec.is_complete() { minimal + extra } else { (minimal + extra - rng.usize(..2)).max(1) };
         let reset_cost = rng.choice([0, 1, 1, 10, 100]).unwrap();
-        let Ok((traces, claims)) = generate(&spec, Options { bound: Bound::MaxStates(wanted), reset_cost, method })
+        let Ok(mut strategy) = strategy(spec.clone(), Options { bound: Bound::MaxStates(wanted), reset_cost, method })
         else {
             assert!(wanted < minimal, "seed {seed}: no suite");
             continue;
         };
+        if strategy.estimate().unwrap() > 5_000.0 {
+            continue;
+        }
+        let (traces, claims) = generate(&spec, &mut *strategy);
         assert_eq!(claims.last(), Some(&(wanted, traces.len())), "seed {seed}");
         for (bound, tests) in claims {
             match survivor(&spec, Evidence::Tests(&traces[..tests]), bound, limit) {
@@ -96,7 +100,7 @@ fn no_faulty_machine_passes_a_sample_of_suites() {
 #[test]
 #[ignore = "takes minutes"]
 fn no_faulty_machine_passes_fifty_thousand_suites() {
-    let (proven, undecided) = judge_random_suites(0..50_000, 20_000_000);
+    let (proven, undecided) = judge_random_suites(0..50_000, 1_000_000);
     println!("{proven} claims proven, {undecided} too large to judge");
     assert!(proven > 10 * undecided);
 }

@@ -85,7 +85,22 @@ impl Visit {
                 live.extend(ledger.rivals(set, &prepared.table, target).into_iter().map(rival));
             }
         }
+        let (table, input, arrived) = (&*prepared.table, walk.inputs[now - 1], walk.state());
+        let expected = table.take(walk.states[now - 1], input).output;
+        // Most rivals keep clear of the extra states, and of the right one.
         live.retain_mut(|rival| {
+            if rival.layer == 0
+                && rival.since_doubt == 0
+                && let Some(step) = table.step(rival.state, input)
+            {
+                if step.output != expected {
+                    resolved = true;
+                    return false;
+                } else if step.target != arrived && step.target != chain[0] {
+                    rival.state = step.target;
+                    return true;
+                }
+            }
             let fate = self.step(rival, prepared, ledger, walk);
             match fate {
                 Fate::Lives => return true,
@@ -101,7 +116,7 @@ impl Visit {
         resolved
     }
 
-    #[inline]
+    #[inline(never)]
     fn step(&self, rival: &mut Rival, prepared: &Prepared, ledger: &Ledger, walk: &Walk) -> Fate {
         let (now, chain) = (walk.now(), walk.chain(self.time));
         let input = walk.inputs[now - 1];
