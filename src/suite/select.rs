@@ -136,7 +136,8 @@ pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
         }
         _ => match reset_cost {
             Some(reset_cost) => {
-                complete::strategy(machine.clone(), complete::Options { bound, reset_cost, method: request.method })?
+                let options = complete::Options { bound, reset_cost, method: request.method };
+                complete::strategy_sparing_resets(machine.clone(), options)?
             }
             None => sequence::strategy(machine.clone(), bound)?,
         },

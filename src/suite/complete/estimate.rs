@@ -28,3 +28,16 @@ pub fn paths(table: &Table, length: usize) -> f64 {
 pub fn identifier_length(table: &Table) -> f64 {
     (table.states as f64).log2() / 2.0
 }
+
+/// The steps of a suite with one test for each path of `extra + 1` inputs.
+pub fn plain(table: &Table, extra: usize) -> f64 {
+    let test = 2.0 + f64::from(table.mean_depth()) + extra as f64 + identifier_length(table);
+    paths(table, extra.saturating_add(1)) * test
+}
+
+/// The steps of a suite whose checks for the last bound overlap.
+pub fn overlapping(table: &Table, extra: usize) -> f64 {
+    let Some(below) = extra.checked_sub(1) else { return plain(table, 0) };
+    let check = 2.0 + identifier_length(table) / 2.0 + f64::from(table.mean_depth()) / 2.0;
+    plain(table, below) + paths(table, extra.saturating_add(1)) * check
+}

@@ -1,5 +1,6 @@
 //! Complete suites with a reset, for deterministic specifications. `docs/suites.md` gives the arguments.
 
+mod anchored;
 mod classic;
 mod convergence;
 mod counting;
@@ -49,10 +50,21 @@ pub struct Options {
 /// Tests that every device within the bound fails unless it conforms to deterministic `spec`.
 /// They are generated as they are asked for, and are the same on every run.
 pub fn strategy(spec: Arc<Machine>, options: Options) -> Result<Box<dyn Strategy>, PlanError> {
+    Ok(Box::new(rising(&spec, options)?))
+}
+
+/// As [`strategy`], but where resets are dear enough it uses checking sequences, which may build on [`strategy`].
+pub fn strategy_sparing_resets(spec: Arc<Machine>, options: Options) -> Result<Box<dyn Strategy>, PlanError> {
+    let mut strategy = rising(&spec, options)?;
+    strategy.may_anchor = true;
+    Ok(Box::new(strategy))
+}
+
+fn rising(spec: &Machine, options: Options) -> Result<Rising, PlanError> {
     if !spec.is_deterministic() {
         return Err(PlanError::Invalid("a fixed suite needs a deterministic specification".into()));
     }
-    let table = Arc::new(Table::of(&spec));
+    let table = Arc::new(Table::of(spec));
     if !table.complete && matches!(options.method, Method::W | Method::Wp) {
         return Err(PlanError::Invalid("W and Wp need a specification that defines every input in every state".into()));
     }
@@ -63,7 +75,7 @@ pub fn strategy(spec: Arc<Machine>, options: Options) -> Result<Box<dyn Strategy
             table.states
         )));
     }
-    Ok(Box::new(Rising::new(table, options)?))
+    Rising::new(table, options)
 }
 
 /// Sorts `words`, and drops each that is a prefix of another.

@@ -1,5 +1,6 @@
 //! The strategy: tests in order of the bound that needs them, with the guarantee raised after each bound.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use super::classic::Classic;
@@ -8,7 +9,7 @@ use super::counting::{Cliques, Level};
 use super::distances::Distances;
 use super::overlap::Overlap;
 use super::table::Table;
-use super::{Method, Options, Prepared, Word, estimate};
+use super::{Method, Options, Prepared, Word, anchored, estimate};
 use crate::strategy::{Action, Guarantee, Oracle, Strategy};
 use crate::suite::{Bound, PlanError};
 
@@ -19,6 +20,8 @@ pub struct Rising {
     table: Arc<Table>,
     options: Options,
     bound: usize,
+    /// Checking sequences may stand in for resets.
+    pub may_anchor: bool,
     pairs: OnceLock<(Distances, Cliques)>,
     stage: Stage,
     /// The bound that the tests so far reach, and the one that they are known to have passed.
@@ -35,6 +38,8 @@ enum Stage {
         bound: usize,
         overlap: Option<Box<Overlap>>,
     },
+    /// The tests for each bound that is left, up to the last.
+    Listed(VecDeque<Vec<Word>>),
     Last(Box<dyn Iterator<Item = Word> + Send>),
     Finished,
     GaveUp,
@@ -57,7 +62,7 @@ impl Rising {
             _ => table.states,
         };
         let bound = options.bound.states(least)?;
-        Ok(Self { table, options, bound, pairs, stage: Stage::Unprepared, sent: None, earned: None })
+        Ok(Self { table, options, bound, may_anchor: false, pairs, stage: Stage::Unprepared, sent: None, earned: None })
     }
 
     fn first_stage(&mut self) -> Option<Stage> {
@@ -69,8 +74,12 @@ impl Rising {
         let (distances, cliques) = self.pairs.take().unwrap_or_else(|| compare_pairs(table));
         let least = cliques.least_bound();
         let prepared = Arc::new(Prepared::new(table.clone(), distances, cliques, options.reset_cost)?);
-        if options.method == Method::Shortest && least == table.states && bound == least {
-            return Some(Stage::Last(Box::new(Convergence::new(prepared))));
+        if options.method == Method::Shortest && least == table.states {
+            if let Some(levels) = self.may_anchor.then(|| anchored::levels(&prepared, bound - least)).flatten() {
+                return Some(Stage::Listed(levels));
+            } else if bound == least {
+                return Some(Stage::Last(Box::new(Convergence::new(prepared))));
+            }
         }
         Some(self.counting(prepared, least))
     }
@@ -88,6 +97,12 @@ impl Rising {
 
     /// Goes on from a stage that has no tests left, and returns the bound that it reached.
     fn next_stage(&mut self) -> usize {
+        if let Stage::Listed(levels) = &mut self.stage
+            && levels.len() > 1
+        {
+            levels.pop_front();
+            return self.bound - levels.len();
+        }
         let finished = std::mem::replace(&mut self.stage, Stage::Finished);
         let Stage::Counting { prepared, level, bound, overlap } = finished else { return self.bound };
         if level.exhaustive || bound == self.bound {
@@ -110,6 +125,7 @@ impl Strategy for Rising {
         let test = match &mut self.stage {
             Stage::Counting { level, overlap: Some(overlap), .. } => level.next().map(|test| overlap.extend(test)),
             Stage::Counting { level, .. } => level.next(),
+            Stage::Listed(levels) => levels[0].pop(),
             Stage::Last(tests) => tests.next(),
             Stage::Unprepared | Stage::Finished | Stage::GaveUp => return Action::Done,
         };
@@ -134,14 +150,12 @@ impl Strategy for Rising {
             false => self.pairs.get_or_init(|| compare_pairs(table)).1.least_bound(),
         };
         let extra = self.bound.saturating_sub(least);
-        let (paths, identifier) = (estimate::paths(table, extra.saturating_add(1)), estimate::identifier_length(table));
-        let test = 2.0 + f64::from(table.mean_depth()) + extra.min(10_000) as f64 + identifier;
         let steps = match self.options.method {
-            Method::W | Method::Wp => paths * test * identifier.max(1.0),
+            Method::W | Method::Wp => estimate::plain(table, extra) * estimate::identifier_length(table).max(1.0),
             Method::Shortest if least == table.states && Overlap::suits(table, extra) => {
-                estimate::paths(table, extra) * test + paths * (2.0 + identifier / 2.0)
+                estimate::overlapping(table, extra)
             }
-            Method::Shortest | Method::Hsi => paths * test,
+            Method::Shortest | Method::Hsi => estimate::plain(table, extra),
         };
         Some(steps.min(f64::MAX))
     }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::model::random::{self, Shape};
-use crate::model::{Builder, OutputId, StateId, Trace};
+use crate::model::{Builder, OutputId, StateId, Trace, Transition};
 use crate::strategy::{Action, Oracle};
 use crate::suite::score::{Evidence, Survival, survivor};
 
@@ -69,9 +69,10 @@ fn judge_random_suites(seeds: std::ops::Range<u64>, limit: u64) -> (usize, usize
         let method = if rng.u8(..8) == 0 { *rng.choice(references).unwrap() } else { Method::Shortest };
         let minimal = spec.minimized().states().len();
         let wanted = if spec.is_complete() { minimal + extra } else { (minimal + extra - rng.usize(..2)).max(1) };
-        let reset_cost = rng.choice([0, 1, 1, 10, 100]).unwrap();
-        let Ok(mut strategy) = strategy(spec.clone(), Options { bound: Bound::MaxStates(wanted), reset_cost, method })
-        else {
+        let reset_cost = rng.choice([0, 1, 1, 10, 100, 1000]).unwrap();
+        let options = Options { bound: Bound::MaxStates(wanted), reset_cost, method };
+        let plan = if rng.bool() { strategy } else { strategy_sparing_resets };
+        let Ok(mut strategy) = plan(spec.clone(), options) else {
             assert!(wanted < minimal, "seed {seed}: no suite");
             continue;
         };
@@ -103,4 +104,69 @@ fn no_faulty_machine_passes_fifty_thousand_suites() {
     let (proven, undecided) = judge_random_suites(0..50_000, 1_000_000);
     println!("{proven} claims proven, {undecided} too large to judge");
     assert!(proven > 10 * undecided);
+}
+
+/// The number of tests, and of inputs and resets.
+fn size(spec: &Arc<Machine>, extra: usize, reset_cost: u32, method: Method) -> (usize, usize) {
+    let options = Options { bound: Bound::Extra(extra), reset_cost, method };
+    let (traces, _) = generate(spec, &mut *strategy_sparing_resets(spec.clone(), options).unwrap());
+    (traces.len(), traces.iter().map(|trace| trace.len() + 1).sum())
+}
+
+fn medium_machine() -> Arc<Machine> {
+    Arc::new(random::machine(&mut Rng::with_seed(1), Shape::new(30, 5, 5)))
+}
+
+#[test]
+fn the_default_is_much_shorter_than_plain_identifiers() {
+    let spec = medium_machine();
+    for (extra, percent) in [(0, 80), (1, 55), (2, 55)] {
+        let [(_, shortest), (_, plain)] = [Method::Shortest, Method::Hsi].map(|method| size(&spec, extra, 1, method));
+        assert!(100 * shortest < percent * plain, "{extra} extra: {shortest} against {plain}");
+    }
+}
+
+#[test]
+fn dear_resets_are_few() {
+    let spec = medium_machine();
+    for extra in [0, 1] {
+        let [(usual, _), (spared, _)] = [1, 1000].map(|cost| size(&spec, extra, cost, Method::Shortest));
+        assert!(10 * spared < usual, "{extra} extra: {spared} tests against {usual}");
+    }
+}
+
+#[test]
+fn larger_suites_expose_every_mutant_that_does_not_conform() {
+    let mut rng = Rng::with_seed(2);
+    for round in 0..12 {
+        let (spec, extra) = (Arc::new(specification(&mut rng, 14, 5).minimized()), round % 3);
+        let options = Options { bound: Bound::Extra(extra), reset_cost: 1, method: Method::Shortest };
+        let mut strategy = strategy(spec.clone(), options).unwrap();
+        if strategy.estimate().unwrap() > 100_000.0 {
+            continue;
+        }
+        let (traces, _) = generate(&spec, &mut *strategy);
+        let original = random::implementation(&mut rng, &spec);
+        for _ in 0..300 {
+            let mutant = random::mutant(&mut rng, &original, extra);
+            let follow = |state, &(input, output): &_| {
+                mutant.step(state, input).filter(|step| step.output == output).map(|step| step.target)
+            };
+            let passes = traces.iter().all(|trace| trace.iter().try_fold(mutant.initial()[0], follow).is_some());
+            let mut both = Builder::copy_of(&mutant);
+            let copies: Vec<StateId> = spec.states().iter().map(|name| both.add_state(name)).collect();
+            let copy =
+                |t: Transition| Transition { source: copies[t.source.index()], target: copies[t.target.index()], ..t };
+            both.transitions.extend(spec.transitions().map(copy));
+            assert_eq!(passes, both.build().separating_word(mutant.initial()[0], copies[0]).is_none(), "round {round}");
+        }
+    }
+}
+
+#[test]
+fn a_specification_with_finitely_many_words_meets_any_bound_at_once() {
+    let spec = Arc::new(Machine::from_rows("once", [("new", "use", "ok", "spent"), ("new", "drop", "ok", "spent")]));
+    let options = Options { bound: Bound::MaxStates(usize::MAX), reset_cost: 1, method: Method::Shortest };
+    let (traces, claims) = generate(&spec, &mut *strategy(spec.clone(), options).unwrap());
+    assert_eq!((traces.len(), claims.last()), (2, Some(&(usize::MAX, 2))));
 }

@@ -244,16 +244,19 @@ impl Convergence {
 
     /// True if the tests that `transition` blocks are enough for it, with a few more inputs.
     fn verify_by_extension(&mut self, transition: Transition) -> bool {
-        let rivals = self.rivals(transition);
+        let mut rivals = self.rivals(transition);
         if !rivals.is_empty() {
             let Some((test, word)) = self.extension(transition, &rivals, Aim::All) else { return false };
             if word.len() as f32 > self.price(transition, &rivals, self.route(transition).cost) {
                 return false;
             }
             self.pool.extend(&self.prepared.table, &mut self.tree, test, &word);
+            self.tree.eliminate(&self.prepared.table, transition, &mut rivals);
         }
-        self.conclude(transition);
-        true
+        if rivals.is_empty() {
+            self.conclude(transition);
+        }
+        rivals.is_empty()
     }
 
     fn verify_by_search(&mut self, transition: Transition) {
