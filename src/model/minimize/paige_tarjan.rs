@@ -36,8 +36,8 @@ pub fn refine(machine: &Machine) -> Partition {
     while splitter < refinement.blocks.count() && refinement.blocks.count() < machine.states().len() {
         let Refinement { blocks, edges, starts, .. } = &refinement;
         for target in blocks.members(splitter) {
-            for edge in starts[target.index()]..starts[target.index() + 1] {
-                let label = edges[edge].label as usize;
+            let incoming = starts[target.index()]..starts[target.index() + 1];
+            for (edge, label) in incoming.map(|edge| (edge, edges[edge].label as usize)) {
                 if by_label[label].is_empty() {
                     present.push(label);
                 }

@@ -33,6 +33,8 @@ pub struct Ledger {
     pub depth: usize,
     width: usize,
     pub cells: Vec<Cell>,
+    /// How often a cell has been narrowed.
+    pub progress: usize,
     /// For each length up to `depth`, how many open cells begin with each path.
     open: Vec<Vec<u32>>,
     /// How many open cells there are for each first transition and last input.
@@ -49,6 +51,7 @@ impl Ledger {
             depth,
             width: table.width,
             cells: vec![Cell::default(); paths(depth + 1)],
+            progress: 0,
             open: (0..=depth).map(|length| vec![0; paths(length)]).collect(),
             open_by_ends: vec![0; paths(2)],
             sets: IndexSet::from_iter([Box::default(), [StateId(u32::MAX)].into()]),
@@ -150,7 +153,9 @@ impl Ledger {
             self.cells[dependent].waiting = false;
             refuted.extend(self.replace(dependent, left));
         }
-        self.cells[cell].rivals != before || !seen
+        let news = self.cells[cell].rivals != before || !seen;
+        self.progress += usize::from(news);
+        news
     }
 
     /// Returns the rivals of other cells that this refutes.

@@ -32,6 +32,28 @@ const MAX_DEPTH: usize = 12;
 const MAX_STATES: usize = 20_000;
 /// The most cells to try on the way to more work.
 const ROUTE_TRIALS: usize = 2_000;
+/// After this many searches in a row that gain nothing, one is left out; after twice as many, two.
+const MISSES_FOR_A_REST: usize = 32;
+
+/// Spaces out a search that keeps gaining nothing, as among the loops of one state with two extra ones.
+#[derive(Default)]
+struct Backoff {
+    misses: usize,
+    rest: usize,
+}
+
+impl Backoff {
+    fn is_due(&mut self) -> bool {
+        let due = self.rest == 0;
+        self.rest = self.rest.saturating_sub(1);
+        due
+    }
+
+    fn record(&mut self, gained: bool) {
+        self.misses = if gained { 0 } else { self.misses + 1 };
+        self.rest = self.misses / MISSES_FOR_A_REST;
+    }
+}
 
 pub struct Overlap {
     prepared: Arc<Prepared>,
@@ -42,6 +64,8 @@ pub struct Overlap {
     patience: usize,
     /// Some checks need a reset afterwards, however well they are planned.
     has_dead_ends: bool,
+    /// For planning a test that serves several cells.
+    planning: Backoff,
 }
 
 impl Overlap {
@@ -57,7 +81,8 @@ impl Overlap {
         let trip = prepared.table.state_ids().map(|state| prepared.table.depth(state) + longest(state)).max();
         let patience = 100 + 4 * trip.unwrap_or(0);
         let has_dead_ends = !prepared.table.machine.is_strongly_connected();
-        Self { has_dead_ends, planner: Planner::new(prepared.clone(), extra), prepared, nearest_open: 0, patience }
+        let planner = Planner::new(prepared.clone(), extra);
+        Self { prepared, planner, nearest_open: 0, patience, has_dead_ends, planning: Backoff::default() }
     }
 
     /// Takes credit for a test of the bound below, and makes it longer where that pays.
@@ -189,8 +214,17 @@ impl Iterator for Overlap {
                 return Some(self.extend(test));
             }
             self.prepared.table.access(source).into_iter().for_each(|input| self.planner.send(input));
-            self.go_on(self.prepared.longest_test + self.planner.proof.walk.now());
+            let (plans, progress) = (self.planning.is_due(), self.planner.proof.ledger.progress);
+            if plans {
+                self.go_on(self.prepared.longest_test + self.planner.proof.walk.now());
+            } else {
+                self.planner.proof.ledger.spell(cell).1.into_iter().for_each(|input| self.planner.send(input));
+                self.go_on(0);
+            }
             let test = self.planner.proof.finish();
+            if plans {
+                self.planning.record(self.planner.proof.ledger.progress > progress + 1);
+            }
             if !test.is_empty() {
                 return Some(test);
             }
