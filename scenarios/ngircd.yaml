@@ -32,6 +32,9 @@ system:
       Name = oper
       Password = {oper_password}
 
+# One job waits out the ten seconds after a wrong operator password, while the others go on.
+plan: {jobs: 4}
+
 deviations:
   - input: BARE * NICK
     observed: "$1: 461"

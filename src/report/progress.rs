@@ -20,7 +20,8 @@ const BAR_LENGTH: u64 = 1000;
 
 pub struct Progress {
     bar: Option<ProgressBar>,
-    slice: String,
+    /// The slices that are running, of which the earliest is shown.
+    slices: Vec<String>,
     estimate: Option<f64>,
     /// When progress was first heard of, and the steps and resets by then: a resumed run does not start at zero.
     first: Option<(Instant, u64)>,
@@ -32,7 +33,7 @@ impl Default for Progress {
         let on_terminal = io::stderr().is_terminal() && std::env::var_os("TERM").is_some_and(|term| term != "dumb");
         let style = ProgressStyle::with_template("{bar:24.cyan} {wide_msg}").expect("the template is valid");
         let bar = on_terminal.then(|| ProgressBar::new(BAR_LENGTH).with_style(style));
-        Self { bar, slice: String::new(), estimate: None, first: None, next_line: Instant::now() + LINE_INTERVAL }
+        Self { bar, slices: Vec::new(), estimate: None, first: None, next_line: Instant::now() + LINE_INTERVAL }
     }
 }
 
@@ -52,7 +53,8 @@ impl Progress {
         let rate = (done - done_before) as f64 / (now - began).as_secs_f64();
         let left = self.estimate.map(|estimate| estimate - done as f64).filter(|left| *left > 0.0 && rate > 0.0);
         let time_left = left.map(|left| format!(", about {} left", duration((left / rate).ceil()))).unwrap_or_default();
-        let line = format!("{}: {steps} steps, {rate:.0} a second{time_left}", printable(&self.slice));
+        let slice = printable(self.slices.first().map_or("", String::as_str));
+        let line = format!("{slice}: {steps} steps, {rate:.0} a second{time_left}");
         if let Some(bar) = &self.bar {
             let share = self.estimate.map_or(0.0, |estimate| (done as f64 / estimate).min(0.99));
             bar.set_position((share * BAR_LENGTH as f64) as u64);
@@ -78,13 +80,14 @@ impl Reporter for Progress {
                     ));
                 }
             }
-            Event::SliceStarted { name } => name.clone_into(&mut self.slice),
+            Event::SliceStarted { name } => self.slices.push(name.to_owned()),
+            Event::SliceEnded(slice) => self.slices.retain(|name| *name != slice.name),
             Event::Progress { steps, resets } => self.advance(steps, resets),
             Event::Failed(failure) if self.first.is_some_and(|(began, _)| began.elapsed() > FIRST_BAR) => {
                 self.say(&format!("found: {}", failure.headline()));
             }
             Event::Finished(_) => self.bar.iter().for_each(ProgressBar::finish_and_clear),
-            Event::Failed(_) | Event::SliceEnded(_) | Event::Snapshot(_) => {}
+            Event::Failed(_) | Event::Snapshot(_) => {}
         }
         Ok(())
     }

@@ -20,8 +20,8 @@ pub enum Observed {
 
 /// Opens one session on `rig`, runs `strategy` in it up to the first wrong answer, and stops the rig.
 pub async fn run_once(rig: Arc<dyn Rig>, strategy: &mut dyn Strategy, oracle: Oracle) -> Observed {
-    let (pool, meter) = (Pool::new(rig, 0), Meter::new(Budget::default(), &|| {}));
-    let bench = Bench::new(&pool, &meter, oracle);
+    let (pool, meter) = (Pool::new(rig, 1, 0, 1), Meter::new(Budget::default(), &|| {}));
+    let bench = Bench::new(&pool, &meter, oracle, 0);
     let mut probe = bench.probe();
     let ended = async {
         probe.begin().await?;

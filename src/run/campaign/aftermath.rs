@@ -34,7 +34,8 @@ pub async fn explain_failures(
     }
     diagnose_all(page, bench, &meter.until(Instant::now() + DIAGNOSIS_TIME), stages).await;
     if bench.setup_length() > 0 {
-        shrink_all(page, &Bench::new(bench.pool, meter, Oracle::new(stages.whole.clone())), deadline).await?;
+        shrink_all(page, &Bench::new(bench.pool, meter, Oracle::new(stages.whole.clone()), page.index), deadline)
+            .await?;
     }
     Ok(())
 }
@@ -75,10 +76,10 @@ async fn diagnose_all(page: &Page<'_>, bench: &Bench<'_>, meter: &Meter<'_>, sta
                 failures.iter().filter_map(Failure::wrong_step).all(|step| !step.timed_out && step.output != CLOSED);
             Diagnosis::new(machine.clone(), seen, if answers { DIAGNOSIS_STEPS } else { 0 })
         };
-        let asking =
-            Bench::new(bench.pool, meter, diagnosis.oracle()).after(&stages.whole, &stages.list[page.index].setup);
+        let asking = Bench::new(bench.pool, meter, diagnosis.oracle(), page.index)
+            .after(&stages.whole, &stages.list[page.index].setup);
         // Whatever ends these tests early only leaves more suspects.
-        let _ = drive(&asking, &mut diagnosis, &RefCell::default(), 1, &Unheard).await;
+        let _ = drive(&asking, &mut diagnosis, &RefCell::default(), &Unheard).await;
         let findings = Some(diagnosis.findings()).filter(|_| diagnosis.caveat().is_none()).unwrap_or_default();
         let place = |finding: &Finding| finding.origin.as_ref().filter(|origin| origin.line > 0).map(Into::into);
         let few = findings.len() <= MAX_SUSPECTS;

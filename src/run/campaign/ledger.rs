@@ -1,6 +1,7 @@
 //! Keeps the report up to date as a campaign goes, and emits its events.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +11,8 @@ use super::Campaign;
 use crate::model::{Behaviour, InputId, Machine, OutputId, Trace};
 use crate::run::execute::{Dealer, Halt, Pool, Tally, Witness};
 use crate::run::stage::Stages;
-use crate::run::{Event, Failure, Report, SliceReport, Stop};
+use crate::run::{Event, Failure, Report, Shard, SliceReport, Stop};
+use crate::strategy::Guarantee;
 use crate::suite::{Faults, Planned};
 
 /// A slice that fails this much has nothing more to tell.
@@ -36,34 +38,52 @@ pub struct Ledger<'a> {
     pub pool: &'a Pool,
     pub report: RefCell<Report>,
     events: RefCell<&'a mut dyn FnMut(Event<'_>)>,
-    /// The steps, resets and time that the report already holds.
-    booked: Cell<(u64, u64, Instant)>,
+    /// The steps and resets of each stage that the report already holds.
+    booked: Vec<Cell<(u64, u64)>>,
+    booked_until: Cell<Instant>,
     next_snapshot: Cell<Instant>,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(campaign: &'a Campaign, pool: &'a Pool, report: Report, events: &'a mut dyn FnMut(Event<'_>)) -> Self {
         let (now, report, events) = (Instant::now(), report.into(), events.into());
-        Self { campaign, pool, report, events, booked: Cell::new((0, 0, now)), next_snapshot: Cell::new(now) }
+        let booked = vec![Cell::default(); pool.counters.len()];
+        Self { campaign, pool, report, events, booked, booked_until: Cell::new(now), next_snapshot: Cell::new(now) }
     }
 
     pub fn emit(&self, event: Event<'_>) {
         (self.events.borrow_mut())(event);
     }
 
-    /// Adds the steps, resets and time since the last call to the report, and to a slice if one is given.
-    pub fn book(&self, slice: Option<usize>) {
-        let now = (self.pool.counters.steps(), self.pool.counters.resets(), Instant::now());
-        let before = self.booked.replace(now);
-        let (steps, resets, seconds) = (now.0 - before.0, now.1 - before.1, (now.2 - before.2).as_secs_f64());
-        let report = &mut *self.report.borrow_mut();
-        report.steps += steps;
-        report.resets += resets;
+    /// Adds the steps, resets and time since the last call to the report and its slices.
+    pub fn book(&self, running: &[Rc<Page<'_>>]) {
+        let (now, report) = (Instant::now(), &mut *self.report.borrow_mut());
+        let seconds = (now - self.booked_until.replace(now)).as_secs_f64();
         report.seconds += seconds;
-        if let Some(slice) = slice.map(|index| &mut report.slices[index]) {
-            slice.steps += steps;
-            slice.resets += resets;
-            slice.seconds += seconds;
+        running.iter().for_each(|page| report.slices[page.index].seconds += seconds);
+        for ((slice, counters), booked) in report.slices.iter_mut().zip(&self.pool.counters).zip(&self.booked) {
+            let (steps, resets) = (counters.steps(), counters.resets());
+            let before = booked.replace((steps, resets));
+            slice.steps += steps - before.0;
+            slice.resets += resets - before.1;
+            report.steps += steps - before.0;
+            report.resets += resets - before.1;
+        }
+    }
+
+    /// Reports progress, and a snapshot if one is due.
+    pub fn tick(&self, running: &[Rc<Page<'_>>]) {
+        self.book(running);
+        let report = self.report.borrow();
+        self.emit(Event::Progress { steps: report.steps, resets: report.resets });
+        let began = Instant::now();
+        if self.campaign.snapshots && began >= self.next_snapshot.get() {
+            let mut snapshot = Report { stopped: Some(Stop::Running), ..report.clone() };
+            running.iter().for_each(|page| page.enter_into(&mut snapshot));
+            snapshot.conclude();
+            self.emit(Event::Snapshot(&snapshot));
+            // However large the report, saving it takes no more than a twentieth of the time.
+            self.next_snapshot.set(began + (began.elapsed() * 20).max(Duration::from_secs(1)));
         }
     }
 }
@@ -91,24 +111,34 @@ impl<'a> Page<'a> {
         Self { ledger, index, tally, dealer, passed, failures, behaviour, kept_steps, timeouts }
     }
 
-    pub fn tick(&self) {
-        let ledger = self.ledger;
-        ledger.book(Some(self.index));
-        let report = ledger.report.borrow();
-        ledger.emit(Event::Progress { steps: report.steps, resets: report.resets });
-        let began = Instant::now();
-        if ledger.campaign.snapshots && began >= ledger.next_snapshot.get() {
-            let mut snapshot = Report { stopped: Some(Stop::Running), ..report.clone() };
-            self.enter_into(&mut snapshot);
-            snapshot.conclude();
-            ledger.emit(Event::Snapshot(&snapshot));
-            // However large the report, saving it takes no more than a twentieth of the time.
-            ledger.next_snapshot.set(began + (began.elapsed() * 20).max(Duration::from_secs(1)));
+    /// Enters the stage into the report for good, with what its strategy has earned.
+    pub fn close(&self, mut guarantee: Guarantee, finished: bool) {
+        let report = &mut *self.ledger.report.borrow_mut();
+        self.enter_into(report);
+        if guarantee.claim.is_some() && !self.ledger.campaign.deviations.is_empty() {
+            guarantee = guarantee.assuming("the known deviations count as allowed");
         }
+        let slice = &mut report.slices[self.index];
+        slice.finished = finished;
+        if let Some(Shard { index, count }) = report.shard.filter(|shard| shard.count > 1) {
+            let own = if finished && guarantee.claim.is_some() {
+                let claim =
+                    format!("Shard {index} of {count} met no wrong answer. Only `merge` of them all proves more.");
+                Guarantee::claiming(claim)
+            } else {
+                Guarantee { notes: guarantee.notes.clone(), ..Guarantee::default() }
+            };
+            slice.joint_guarantee = Some(std::mem::replace(&mut guarantee, own)).filter(|_| finished);
+        } else if report.shard.is_some() {
+            slice.joint_guarantee = Some(guarantee.clone());
+        }
+        slice.guarantee = guarantee;
+        report.conclude();
+        self.ledger.emit(Event::SliceEnded(&report.slices[self.index]));
     }
 
     /// Adds all that this page holds to `report`.
-    pub fn enter_into(&self, report: &mut Report) {
+    fn enter_into(&self, report: &mut Report) {
         let tally = self.tally.borrow();
         report.measured.absorb(tally.measurements(&*self.behaviour, &self.ledger.campaign.deviations));
         let slice = &mut report.slices[self.index];

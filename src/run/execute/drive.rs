@@ -26,10 +26,10 @@ pub async fn drive(
     bench: &Bench<'_>,
     strategy: &mut dyn Strategy,
     dealer: &RefCell<Dealer>,
-    jobs: usize,
     witness: &dyn Witness,
 ) -> Result<(), Halt> {
-    let mut probes: Vec<Probe<'_>> = (0..jobs.max(1)).map(|_| bench.probe()).collect();
+    let jobs = bench.pool.jobs.count;
+    let mut probes: Vec<Probe<'_>> = (0..jobs).map(|_| bench.probe()).collect();
     let batch = if jobs > 1 { jobs * TESTS_FOR_A_JOB } else { 1 };
     let mut queue = Vec::new();
     loop {

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::Halt;
-use super::session::Counters;
+use super::{Halt, Pool};
 
 const TICK: Duration = Duration::from_millis(100);
 
@@ -35,9 +34,9 @@ impl<'a> Meter<'a> {
 
     /// Whether `steps` more fit the budget, at about the time `now`.
     #[inline]
-    pub fn allow(&self, counters: &Counters, steps: usize, now: Instant) -> Result<(), Halt> {
+    pub fn allow(&self, pool: &Pool, steps: usize, now: Instant) -> Result<(), Halt> {
         let late = self.budget.deadline.is_some_and(|deadline| now >= deadline);
-        let spent = self.budget.max_steps.is_some_and(|most| counters.steps() + steps as u64 > most);
+        let spent = self.budget.max_steps.is_some_and(|most| pool.steps() + steps as u64 > most);
         if late || spent { Err(Halt::Budget) } else { Ok(()) }
     }
 

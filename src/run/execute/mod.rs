@@ -3,6 +3,7 @@
 mod dealer;
 mod drive;
 mod evidence;
+mod jobs;
 mod meter;
 mod pool;
 mod probe;

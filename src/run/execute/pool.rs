@@ -8,6 +8,7 @@ use futures_util::future::join_all;
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 
+use super::jobs::Jobs;
 use super::session::{Counters, Session};
 use crate::run::{DeviceError, Incident, Rig};
 
@@ -21,8 +22,12 @@ type Prepared = Result<Box<Session>, Box<Incident>>;
 
 pub struct Pool {
     pub rig: Arc<dyn Rig>,
-    pub counters: Arc<Counters>,
+    pub jobs: Jobs,
+    /// One for each stage.
+    pub counters: Vec<Arc<Counters>>,
     spares: usize,
+    /// The one stage that the spares serve.
+    spares_owner: Cell<Option<usize>>,
     opened: Cell<usize>,
     #[allow(clippy::vec_box, reason = "sessions move in and out for every test")]
     idle: RefCell<Vec<Box<Session>>>,
@@ -32,45 +37,55 @@ pub struct Pool {
 
 impl Pool {
     /// The rig must have a seat for each job and each spare.
-    pub fn new(rig: Arc<dyn Rig>, spares: usize) -> Self {
-        let (counters, opened, idle, preparing) = Default::default();
-        Self { rig, counters, spares, opened, idle, preparing }
+    pub fn new(rig: Arc<dyn Rig>, jobs: usize, spares: usize, stages: usize) -> Self {
+        let counters = (0..stages).map(|_| Arc::default()).collect();
+        let (spares_owner, opened, idle, preparing) = Default::default();
+        Self { rig, jobs: Jobs::new(jobs), counters, spares, spares_owner, opened, idle, preparing }
     }
 
-    /// A session whose record holds the answers to `setup`, not yet judged.
-    pub async fn acquire(&self, setup: &Setup) -> Prepared {
-        if self.spares == 0 || setup.is_empty() {
-            return self.prepare(setup.clone()).await;
+    pub fn steps(&self) -> u64 {
+        self.counters.iter().map(|counters| counters.steps()).sum()
+    }
+
+    /// A session whose record holds the answers to `setup`, not yet judged. The caller must hold a job.
+    pub async fn acquire(&self, stage: usize, setup: &Setup) -> Prepared {
+        if self.spares == 0 || setup.is_empty() || self.spares_owner.get().is_some_and(|owner| owner != stage) {
+            return self.prepare(stage, setup.clone()).await;
         }
+        self.spares_owner.set(Some(stage));
         let (spares, prepared_for) = &mut *self.preparing.lock().await;
         if prepared_for != setup {
             self.recall(spares).await?;
             *prepared_for = setup.clone();
         }
         while spares.len() < self.spares {
-            spares.spawn(self.prepare(setup.clone()));
+            spares.spawn(self.prepare(stage, setup.clone()));
         }
         next_prepared(spares).await.expect("spares were just spawned")
+    }
+
+    /// Lets another stage have the spares, if they were this one's.
+    pub fn give_up_spares(&self, stage: usize) {
+        self.spares_owner.set(self.spares_owner.get().filter(|owner| *owner != stage));
     }
 
     pub fn release(&self, session: Box<Session>) {
         self.idle.borrow_mut().push(session);
     }
 
-    fn prepare(&self, setup: Setup) -> impl Future<Output = Prepared> + Send + use<> {
-        let used = self
-            .idle
-            .borrow_mut()
-            .pop()
-            .ok_or_else(|| (self.rig.clone(), self.counters.clone(), self.opened.replace(self.opened.get() + 1)));
+    fn prepare(&self, stage: usize, setup: Setup) -> impl Future<Output = Prepared> + Send + use<> {
+        let used = self.idle.borrow_mut().pop();
+        let used = used.ok_or_else(|| (self.rig.clone(), self.opened.replace(self.opened.get() + 1)));
+        let counters = self.counters[stage].clone();
         async move {
             let mut session = match used {
                 Ok(session) => session,
-                Err((rig, counters, seat)) => {
+                Err((rig, seat)) => {
                     let device = rig.open(seat).await.map_err(|error| incident(error, None))?;
-                    Box::new(Session::new(device, counters, rig.can_reset()))
+                    Box::new(Session::new(device, rig.can_reset()))
                 }
             };
+            session.counters = counters;
             session.reset().await.map_err(|error| incident(error, Some(&session)))?;
             for (input, wait) in &*setup {
                 session.exchange(input, *wait).await.map_err(|error| incident(error, Some(&session)))?;

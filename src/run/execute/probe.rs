@@ -7,6 +7,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use tokio::time::Instant;
 
+use super::jobs::Job;
 use super::pool::{self, LAST_STEPS, Setup};
 use super::session::Session;
 use super::{Halt, Meter, Pool, Tally, evidence, timekeeping};
@@ -28,6 +29,8 @@ type InTime<T> = Result<T, Duration>;
 pub struct Bench<'a> {
     pub pool: &'a Pool,
     meter: &'a Meter<'a>,
+    stage: usize,
+    /// Kept for the tests of the plan, and not for those that look into a failure.
     pub tally: Option<&'a RefCell<Tally>>,
     /// Judges the set-up.
     whole: Oracle,
@@ -49,7 +52,7 @@ fn waits_of(behaviour: &dyn Behaviour) -> FxHashMap<InputId, Duration> {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(pool: &'a Pool, meter: &'a Meter<'a>, start: Oracle) -> Self {
+    pub fn new(pool: &'a Pool, meter: &'a Meter<'a>, start: Oracle, stage: usize) -> Self {
         let behaviour = start.behaviour();
         if behaviour.timing().is_some() {
             pool.rig.expect_timeouts();
@@ -57,6 +60,7 @@ impl<'a> Bench<'a> {
         Self {
             pool,
             meter,
+            stage,
             tally: None,
             whole: start.clone(),
             setup_inputs: Vec::new(),
@@ -89,6 +93,7 @@ impl<'a> Bench<'a> {
         let marks = Vec::new();
         Probe {
             bench: self,
+            job: None,
             session: None,
             oracle: self.start.clone(),
             trace: Trace::new(),
@@ -101,6 +106,7 @@ impl<'a> Bench<'a> {
 
 pub struct Probe<'a> {
     bench: &'a Bench<'a>,
+    job: Option<Job<'a>>,
     session: Option<Box<Session>>,
     pub oracle: Oracle,
     /// Since the set-up. With no reset, only the recent part.
@@ -122,6 +128,7 @@ impl Probe<'_> {
     /// Ends the test. The device is reset only when the next one begins.
     pub fn reset(&mut self) {
         self.session.take().into_iter().for_each(|session| self.bench.pool.release(session));
+        self.job = None;
         self.oracle.reset();
         self.trace.clear();
     }
@@ -157,9 +164,13 @@ impl Probe<'_> {
 
     async fn set_up(&mut self) -> Result<InTime<()>, Halt> {
         let bench = self.bench;
-        bench.meter.allow(&bench.pool.counters, bench.setup.len().max(1), self.now)?;
+        // Looking into a failure has a deadline, so it goes before every plan.
+        self.job = None;
+        self.job = Some(bench.pool.jobs.take(bench.tally.map_or(0, |_| bench.stage + 1)).await);
+        bench.meter.allow(bench.pool, bench.setup.len().max(1), self.now)?;
         self.reset_began = (bench.timed_from_reset && bench.can_reset).then(Instant::now);
-        let session = &**self.session.insert(bench.pool.acquire(&bench.setup).await.map_err(Halt::Incident)?);
+        let session =
+            &**self.session.insert(bench.pool.acquire(bench.stage, &bench.setup).await.map_err(Halt::Incident)?);
         if bench.setup.is_empty() {
             return Ok(Ok(()));
         }
@@ -207,7 +218,7 @@ impl Probe<'_> {
             bench.meter.tick().await;
             self.now = Instant::now();
         }
-        bench.meter.allow(&bench.pool.counters, 1, self.now)?;
+        bench.meter.allow(bench.pool, 1, self.now)?;
         let Some(session) = &mut self.session else { unreachable!("the test has begun") };
         if !bench.can_reset && (session.length() % MARK_INTERVAL == 0 || self.marks.is_empty()) {
             self.marks.drain(..self.marks.len().saturating_sub(1));

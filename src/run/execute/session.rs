@@ -12,7 +12,7 @@ use crate::run::{Device, DeviceError, Reply, Step};
 const KEPT_STEPS: usize = 100_000;
 const KEPT_BYTES: usize = 16 << 20;
 
-/// What all the sessions of a campaign have sent.
+/// What has been sent for one stage.
 #[derive(Debug, Default)]
 pub struct Counters {
     steps: AtomicU64,
@@ -74,7 +74,7 @@ impl Record {
 
 pub struct Session {
     device: Box<dyn Device>,
-    counters: Arc<Counters>,
+    pub counters: Arc<Counters>,
     record: Record,
     /// With no reset, the record before this one.
     older: Option<Record>,
@@ -83,8 +83,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(device: Box<dyn Device>, counters: Arc<Counters>, can_reset: bool) -> Self {
-        Self { device, counters, record: Record::default(), older: (!can_reset).then(Record::default), length: 0 }
+    pub fn new(device: Box<dyn Device>, can_reset: bool) -> Self {
+        let older = (!can_reset).then(Record::default);
+        Self { device, counters: Arc::default(), record: Record::default(), older, length: 0 }
     }
 
     /// Sends `input`, or only listens if it is a wait, and records the step even if the device fails.
