@@ -4,5 +4,5 @@ initial: fresh
 transitions:
   - {from: fresh, input: PASS a wrong, output: quiet, to: wrong}
   - {from: wrong, input: PASS a wrong, output: quiet}
-  - {from: wrong, input: NICK a a, output: quiet, to: named}
+  - {from: fresh, input: NICK a a, output: quiet, to: named}
   - {from: named, input: USER a, output: "a: ERROR, closed", to: over}

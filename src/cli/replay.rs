@@ -52,5 +52,5 @@ pub fn run(args: Args) -> Ending {
 
     let prepared = target.prepare(campaign, device.options.rig(target.scenario.as_ref())?)?;
     let reports = args.reports.open(&[&args.trace, path, &target.spec_path])?;
-    target.run(prepared, reports, &TraceFolder::new(args.traces, false, path, &device)?)
+    target.run(prepared, reports, &TraceFolder::new(args.traces, false, path, &device)?.showing(saved.deviation))
 }

@@ -103,13 +103,19 @@ impl TraceFolder {
         Ok(Self { asked, by_default, blank })
     }
 
+    /// Has failures saved as traces of this known deviation.
+    pub fn showing(mut self, deviation: Option<String>) -> Self {
+        self.blank.deviation = deviation;
+        self
+    }
+
     /// Saves each failure, and each known deviation if a folder was asked for, and notes how to replay it.
     pub fn save_all(&self, report: &mut Report) -> io::Result<()> {
         let Some(folder) = self.asked.as_deref().or(self.by_default.then_some(Path::new(DEFAULT_FOLDER))) else {
             return Ok(());
         };
         for failure in &mut report.failures {
-            match self.save(folder, &failure.trace, None) {
+            match self.save(folder, &failure.trace, self.blank.deviation.clone()) {
                 Ok(command) => failure.replay = Some(command),
                 // A folder that nobody asked for must not turn a fail into an error: the report holds the trace too.
                 Err(error) if self.asked.is_none() => note(&error.to_string()),
