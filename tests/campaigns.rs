@@ -360,6 +360,43 @@ async fn spares_hide_a_slow_set_up() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn walks_run_side_by_side_in_the_jobs_that_there_are() {
+    let spec = counter(6, "full");
+    let slices: Vec<String> = (1..=6).map(|number| format!("{{name: s{number}, walk: 100}}")).collect();
+    for (jobs, rounds) in [(1, 6.0), (2, 3.0), (6, 1.0)] {
+        let mock = Mock { step_time: Duration::from_millis(10), ..Mock::new(&spec) };
+        let plan = yaml(&format!("{{slices: [{}], reset_cost: 1, jobs: {jobs}}}", slices.join(", ")));
+        let report = run_async(Campaign { plan, ..campaign(&spec) }, &mock).await;
+        assert_eq!((report.verdict, report.seconds.round()), (Verdict::Pass, rounds), "on a paused clock");
+        assert!(report.slices.iter().all(|slice| slice.steps == 100), "{report}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn jobs_that_a_budget_cuts_short_still_save_what_passed() {
+    let spec = random_spec(5, 8);
+    let mock = Mock { step_time: Duration::from_millis(1), ..Mock::new(&spec) };
+    let mut saved = None;
+    for _ in 0..20 {
+        let mut campaign = Campaign { snapshots: true, resume: saved, max_steps: Some(150), ..campaign(&spec) };
+        campaign.plan.jobs = Some(3);
+        saved = Some(run_async(campaign, &mock).await);
+    }
+    assert!(saved.unwrap().slices[0].finished && proves(&spec, &mock.log(), 9));
+}
+
+#[test]
+fn shards_stay_even_where_resets_are_dear() {
+    let spec = random_spec(2, 12);
+    let resets = [1, 2].map(|index| {
+        let mut campaign = Campaign { shard: Some(Shard { index, count: 2 }), ..campaign(&spec) };
+        campaign.plan.reset_cost = Some(1000);
+        campaign.run(Mock::new(&spec).rig()).unwrap().resets
+    });
+    assert!(resets[0] > 3 && resets[0].abs_diff(resets[1]) <= 2, "{resets:?}");
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_interrupted_run_is_inconclusive_and_still_finishes_its_events() {
     let spec = counter(6, "full");
     let mock = Mock { step_time: Duration::from_millis(10), ..Mock::new(&spec) };

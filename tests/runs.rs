@@ -147,8 +147,27 @@ fn a_report_that_cannot_be_written_stops_the_run_before_it_starts() {
     }
     let spec = scratch.write("spec.yaml", "initial: a\ntransitions: [{input: x, output: y}]");
     gedanken(&["run", &spec, "--process", &device, "--html", &spec]).exits(2).says("already in use");
+    run_lock(&scratch, &device, &["--junit", &spec]).exits(2).says("name of a specification");
     assert!(scratch.read("spec.yaml").starts_with("initial") && !std::fs::exists(scratch.path("started")).unwrap());
     run_lock(&scratch, &simulator(LOCK), &["--junit", "/dev/full"]).exits(4).says("cannot write /dev/full");
+}
+
+#[test]
+fn a_log_that_cannot_be_written_loses_no_verdict() {
+    let mut run = support::command(&["run", "scenarios/lock.yaml", "-vv"]);
+    assert!(run.stderr(std::fs::File::create("/dev/full").unwrap()).output().unwrap().status.success());
+}
+
+#[test]
+fn a_secret_on_the_command_line_is_masked_in_a_trace_that_still_replays() {
+    let scratch = Scratch::new();
+    scratch.write("spec.yaml", "initial: s\ntransitions: [{input: key, output: refused}]");
+    let scenario = "specification: spec.yaml\nsecrets: {key: {env: GEDANKEN_UNSET, default: hunter2}}";
+    let (scenario, traces) = (scratch.write("scenario.yaml", scenario), scratch.path("traces"));
+    gedanken(&["run", &scenario, "--process", "sed -u s/key/hunter2/;s/2$/2./", "--traces", &traces]).exits(1);
+    let trace = std::fs::read_dir(&traces).unwrap().next().unwrap().unwrap().path();
+    let replayed = gedanken(&["replay", trace.to_str().unwrap()]).exits(1).says("got `<key>.`");
+    assert!(!(std::fs::read_to_string(trace).unwrap() + &replayed.err).contains("hunter2"));
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! What `run` and `replay` share: a target, and a campaign run under signals and reports.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::task::Poll;
 
 use gedanken::report::Progress;
 use gedanken::run::scenario::{Scenario, is_scenario};
@@ -32,6 +34,12 @@ impl Target {
             None => Campaign::new(spec),
         };
         Ok((Self { scenario, spec_path }, campaign))
+    }
+
+    /// Words of a command line, with the scenario's secrets masked or put back by `change`.
+    pub fn respell(&self, words: &[String], change: fn(&Scenario, &str) -> String) -> Vec<String> {
+        let respelt = |word: &String| self.scenario.as_ref().map_or(word.clone(), |scenario| change(scenario, word));
+        words.iter().map(respelt).collect()
     }
 
     pub fn prepare(&self, campaign: Campaign, rig: Arc<dyn Rig>) -> Result<Prepared, Abort> {
@@ -66,13 +74,18 @@ impl Target {
     }
 }
 
-/// Ends at Ctrl-C or SIGTERM. From this call on, they no longer kill the program before it has stopped its children.
+/// Ends at Ctrl-C, SIGTERM or the loss of the terminal. From this call on, they no longer kill the program before it
+/// has stopped its children.
 pub fn interruption() -> std::io::Result<impl Future<Output = ()>> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
+    // Under `nohup` there is no terminal, and SIGHUP must stay ignored.
+    let hangup = std::io::stderr().is_terminal().then(SignalKind::hangup);
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup);
+    let mut signals = kinds.map(signal).collect::<Result<Vec<_>, _>>()?;
+    Ok(std::future::poll_fn(move |context| {
+        signals
+            .iter_mut()
+            .map(|signal| signal.poll_recv(context).map(drop))
+            .find(Poll::is_ready)
+            .unwrap_or(Poll::Pending)
+    }))
 }

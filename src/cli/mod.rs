@@ -68,7 +68,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let level = ["warn", "gedanken=debug", "gedanken=trace"][usize::from(cli.verbose.min(2))];
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(level));
-    tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).init();
+    tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).log_internal_errors(false).init();
 
     let ending = match cli.command {
         Command::Run(args) => run::run(*args),

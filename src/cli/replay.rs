@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use gedanken::report::read_saved;
 use gedanken::run::Plan;
+use gedanken::run::scenario::Scenario;
 use gedanken::suite::Faults;
 use gedanken::suite::replay::Recording;
 
@@ -39,9 +40,10 @@ pub fn run(args: Args) -> Ending {
     let saved: SavedTrace = read_saved(&args.trace, "a saved trace", TRACE_VERSION)?;
     let path = args.with.as_ref().unwrap_or(&saved.target);
     let (target, mut campaign) = Target::load(path)?;
-    let device = args.device.over(&saved.device)?;
+    let device = args.device.over(&target.respell(&saved.device, Scenario::unmask))?;
+    let shown = target.respell(&device.words, Scenario::mask);
     if device.words != args.device.words {
-        note(&format!("replaying with {}", shell_words::join(&device.words)));
+        note(&format!("replaying with {}", shell_words::join(&shown)));
     }
     let from = saved.trace.first().and_then(|step| step.states.first()).cloned();
     let inputs = saved.trace.into_iter().map(|step| step.input).collect();
@@ -52,5 +54,5 @@ pub fn run(args: Args) -> Ending {
 
     let prepared = target.prepare(campaign, device.options.rig(target.scenario.as_ref())?)?;
     let reports = args.reports.open(&[&args.trace, path, &target.spec_path])?;
-    target.run(prepared, reports, &TraceFolder::new(args.traces, false, path, &device)?.showing(saved.deviation))
+    target.run(prepared, reports, &TraceFolder::new(args.traces, false, path, shown)?.showing(saved.deviation))
 }

@@ -47,6 +47,11 @@ impl ReportArgs {
         let (mut kept, mut reporters) = (kept.to_vec(), Vec::<Box<dyn Reporter>>::new());
         for (path, render) in wanted.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render))) {
             refuse_to_overwrite(path, &kept)?;
+            // It may be a component, an included file or a fault model.
+            if path.is_file() && gedanken::format::is_readable(path) {
+                let cause = format!("{} has the name of a specification; write the report elsewhere", path.display());
+                return Err(Abort::bad_input(cause));
+            }
             reporters.push(Box::new(ReportFile::create(path, render)?));
             kept.push(path);
         }

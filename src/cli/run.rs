@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use gedanken::report::{SavedRun, read_saved};
-use gedanken::run::scenario::Period;
+use gedanken::run::scenario::{Period, Scenario};
 use gedanken::run::{REPORT_VERSION, Report, Shard, Stop};
 use gedanken::source::{InputError, Source};
 use gedanken::suite::adaptive::Relation;
@@ -126,7 +126,8 @@ pub fn run(args: Args) -> Ending {
     if let Some(path) = saved_to {
         reports.add(SavedRun::create(path)?);
     }
-    target.run(prepared, reports, &TraceFolder::new(args.traces, true, &args.target, &args.device)?)
+    let device = target.respell(&args.device.words, Scenario::mask);
+    target.run(prepared, reports, &TraceFolder::new(args.traces, true, &args.target, device)?)
 }
 
 /// The run to go on from. Without `--resume`, one that was cut short is not overwritten.
@@ -138,6 +139,9 @@ fn earlier_run(path: &Path, resume: bool) -> Result<Option<Report>, Abort> {
     if !resume && matches!(saved.stopped, Some(Stop::Running | Stop::Interrupted)) {
         let refusal = InputError::in_file(path, "it holds a run that was cut short");
         return Err(refusal.hint("go on with it by --resume, or remove the file").into());
+    }
+    if let Some(incident) = saved.incident.as_ref().filter(|_| resume) {
+        note(&format!("the saved run ended with an error: {}", incident.cause));
     }
     if resume && saved.slices.iter().all(|slice| slice.finished) {
         note(&format!("{} holds a finished run, so nothing is tested now", path.display()));

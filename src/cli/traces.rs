@@ -21,7 +21,7 @@ pub struct SavedTrace {
     pub version: u32,
     /// The scenario or specification, relative to the folder that `run` was started in.
     pub target: PathBuf,
-    /// The device options of that run.
+    /// The device options of that run, with secrets masked.
     pub device: Vec<String>,
     /// The reason of the known deviation that the trace ends with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -93,12 +93,12 @@ pub struct TraceFolder {
 }
 
 impl TraceFolder {
-    pub fn new(asked: Option<PathBuf>, by_default: bool, target: &Path, device: &TypedDevice) -> io::Result<Self> {
+    pub fn new(asked: Option<PathBuf>, by_default: bool, target: &Path, device: Vec<String>) -> io::Result<Self> {
         if let Some(folder) = &asked {
             let probe = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
             probe.map_err(|error| io::Error::other(format!("cannot write in {}: {error}", folder.display())))?;
         }
-        let (target, device) = (target.to_owned(), device.words.clone());
+        let target = target.to_owned();
         let blank = SavedTrace { version: TRACE_VERSION, target, device, deviation: None, trace: Vec::new() };
         Ok(Self { asked, by_default, blank })
     }

@@ -144,6 +144,11 @@ pub fn store(text: &str, path: &Path) -> Result<(), InputError> {
     std::fs::write(path, text).map_err(|error| InputError::in_file(path, format!("cannot write it: {error}")))
 }
 
+/// Whether the extension of `path` is that of a format that is read.
+pub fn is_readable(path: &Path) -> bool {
+    by_extension(READERS, path, "read").is_ok()
+}
+
 fn by_extension<T: Copy>(formats: &[(&str, T)], path: &Path, done: &str) -> Result<T, InputError> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let known = || formats.iter().map(|(known, _)| format!(".{known}"));

@@ -52,6 +52,8 @@ pub struct Request {
     pub repeat: Option<u32>,
     pub relation: Relation,
     pub seed: u64,
+    /// The tests are to be shared among jobs or shards, so a few very long ones will not do.
+    pub shared: bool,
 }
 
 /// A strategy, and the oracle whose ids it uses.
@@ -99,6 +101,12 @@ pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
             {
                 return untabulated(walk(spec.behaviour().clone(), None)?);
             }
+            Err(UnfoldError::TooLarge(why)) if !located => {
+                return Err(PlanError::GaveUp(format!(
+                    "the specification is too large to unfold ({why}), so the device's state cannot be found; \
+                     start the device afresh and pass --from-initial, or give it a reset"
+                )));
+            }
             Err(error) => return Err(error.into()),
         },
     };
@@ -137,7 +145,8 @@ pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
         _ => match reset_cost {
             Some(reset_cost) => {
                 let options = complete::Options { bound, reset_cost, method: request.method };
-                complete::strategy_sparing_resets(machine.clone(), options)?
+                let strategy = if request.shared { complete::strategy } else { complete::strategy_sparing_resets };
+                strategy(machine.clone(), options)?
             }
             None => sequence::strategy(machine.clone(), bound)?,
         },

@@ -61,6 +61,44 @@ fn so_is_one_before_a_reconnection() {
 }
 
 #[test]
+fn a_late_answer_to_a_silent_input_is_seen_before_a_reset_line() {
+    let scratch = Scratch::new();
+    let spec = scratch.write("spec.yaml", "initial: s\ntransitions: [{from: s, input: a, output: quiet, to: t}, {from: s, input: b, output: quiet, to: t}]");
+    let script = "while read l; do case $l in RESET) echo ok;; a) sleep 0.6; echo late;; esac; done";
+    let device = shell_words::join(["sh", "-c", script]);
+    let options = ["--reset", "send=RESET", "--timeout", "500ms", "--reset-cost", "1"];
+    gedanken(&[&["run", &spec, "--process", &device], &options[..]].concat()).exits(4).says("late");
+}
+
+#[test]
+fn a_test_that_leaves_a_line_over_is_not_saved_as_passed() {
+    let scratch = Scratch::new();
+    let spec = "initial: s\ntransitions: [{from: s, input: a, output: ok}, {from: s, input: b, output: ok, to: t}]";
+    let (spec, saved) = (scratch.write("spec.yaml", spec), scratch.path("run.json"));
+    let script = "while read l; do echo ok; [ $last$l = b ] && sleep 0.1 && echo more; last=$l; done";
+    let device = shell_words::join(["sh", "-c", script]);
+    let run = ["run", &spec, "--process", &device, "--reset-cost", "1", "--resume", &saved];
+    for _ in 0..2 {
+        gedanken(&run).exits(4).says("more");
+    }
+}
+
+#[test]
+fn a_system_that_crashes_where_it_should_hang_up_does_not_pass() {
+    let scratch = Scratch::new();
+    scratch.write("spec.yaml", "initial: s\ntransitions: [{from: s, input: quit, output: closed, to: t}]");
+    for (ending, code) in [("kill -ABRT $$", 4), ("exit", 0)] {
+        // The device stands for a connection, which ends when the system does.
+        let scenario = format!(
+            "specification: spec.yaml
+system: {{prepare: 'mkfifo {{dir}}/in {{dir}}/out', start: \"sh -c 'exec 3<>{{dir}}/out; read l <{{dir}}/in; {ending}'\"}}
+device: {{process: \"sh -c 'exec 3<{{dir}}/out; read l; echo >{{dir}}/in; cat <&3'\"}}"
+        );
+        gedanken(&["run", &scratch.write("scenario.yaml", scenario), "--reset-cost", "1"]).exits(code);
+    }
+}
+
+#[test]
 fn what_a_device_does_at_the_end_of_its_input_is_no_fault() {
     for ending in [":", "echo bye", "printf bye", "seq $n", "yes", "sleep 600"] {
         run(&format!("n=0; while read l; do n=$((n+1)); echo ok; done; {ending}"), "restart").exits(0);

@@ -90,10 +90,12 @@ async fn a_slow_answer_never_goes_unnoticed() {
 }
 
 #[tokio::test]
-async fn a_reset_line_waits_for_a_slow_answer_to_pass() {
+async fn after_a_wrong_answer_a_reset_line_waits_for_a_slow_one_to_pass() {
     let script = "while read l; do [ $l = slow ] && sleep 0.4; echo $l; done";
-    let mut device = open_plain(&hasty(shell(script), "send=RESET")).await;
+    let rig = Scenario::plain().rig(&hasty(shell(script), "send=RESET")).unwrap();
+    let mut device = rig.open(0).await.unwrap();
     converse(&mut device, &[("slow", "quiet")]).await;
+    assert_eq!(rig.outage().await, None);
     device.reset().await.unwrap();
     converse(&mut device, &[("a", "a")]).await;
 }

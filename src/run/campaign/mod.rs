@@ -104,6 +104,7 @@ impl Campaign {
         let jobs = self.plan.jobs.unwrap_or(1).clamp(1, rig.seats().clamp(1, MAX_SEATS));
         let spares = self.plan.spares.min(rig.seats().min(MAX_SEATS).saturating_sub(jobs));
         let given_cost = self.resume.as_ref().map(|saved| saved.reset_cost).or(self.plan.reset_cost);
+        self.request.shared = jobs > 1 || self.shard.is_some_and(|shard| shard.count > 1);
         self.request.start = match self.request.start {
             _ if rig.can_reset() => Start::Reset { cost: 1 },
             _ if self.shard.is_some() => {

@@ -163,6 +163,7 @@ impl<'a> Runner<'a> {
         let mut bench = Bench::new(ledger.pool, &meter, planned.oracle.clone(), index);
         bench = bench.after(&stages.whole, &stages.list[index].setup);
         bench.tally = Some(&page.tally);
+        bench.is_saved = ledger.campaign.snapshots;
 
         let mut tested =
             if self.announced.initialized() { Ok(()) } else { self.warm_up(page, &bench, planned).await? };

@@ -8,6 +8,9 @@ use super::Halt;
 use crate::model::InputId;
 use crate::run::{Position, Shard};
 
+/// How many tests have been dealt, and their digest.
+pub type Point = (u64, u64);
+
 #[derive(Default)]
 pub struct Dealer {
     shard: Option<Shard>,
@@ -18,7 +21,7 @@ pub struct Dealer {
     dealt: u64,
     passed_before: Position,
     /// The end of the tests that have all passed.
-    settled: (u64, u64),
+    settled: Point,
     spoiled: bool,
 }
 
@@ -55,10 +58,10 @@ impl Dealer {
         self.dealt >= self.passed_before.tests
     }
 
-    /// Every test dealt so far has been run.
-    pub fn settle(&mut self) {
+    /// Every test dealt before `point` has been run.
+    pub fn settle(&mut self, point: Point) {
         if !self.spoiled {
-            self.settled = self.point();
+            self.settled = point;
         }
     }
 
@@ -71,11 +74,11 @@ impl Dealer {
         if self.settled.0 < self.passed_before.tests { self.passed_before.clone() } else { position(self.settled) }
     }
 
-    fn point(&self) -> (u64, u64) {
+    pub fn point(&self) -> Point {
         (self.dealt, self.digest.as_ref().map_or(0, Hasher::finish))
     }
 }
 
-fn position((tests, digest): (u64, u64)) -> Position {
+fn position((tests, digest): Point) -> Position {
     Position { tests, digest: format!("{digest:016x}") }
 }

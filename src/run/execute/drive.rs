@@ -1,9 +1,10 @@
 //! Carries out a strategy's actions, spreading its independent tests over jobs.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use futures_util::future::join_all;
 
+use super::dealer::Point;
 use super::{Bench, Dealer, Halt, Probe};
 use crate::model::{InputId, OutputId};
 use crate::run::Failure;
@@ -21,6 +22,12 @@ pub trait Witness {
     fn failed(&self, failure: Failure) -> Result<(), Halt>;
 }
 
+struct Dealt {
+    word: Vec<InputId>,
+    point: Point,
+    passed: Cell<bool>,
+}
+
 /// Runs `strategy` until it is done, or cannot go on after a wrong answer.
 pub async fn drive(
     bench: &Bench<'_>,
@@ -36,6 +43,7 @@ pub async fn drive(
         let action = strategy.next(&probes[0].oracle);
         if !matches!(action, Action::Send(_) | Action::Collect) && !probes[0].trace.is_empty() {
             witness.passed(&probes[0].trace);
+            probes[0].conclude().await?;
             probes[0].reset();
         }
         match action {
@@ -54,7 +62,7 @@ pub async fn drive(
             },
             Action::Test(word) => {
                 if dealer.borrow_mut().takes(&word)? {
-                    queue.push(word);
+                    queue.push(Dealt { word, point: dealer.borrow().point(), passed: Cell::new(false) });
                 }
                 if queue.len() >= batch {
                     run_all(&mut probes, &mut queue, strategy, dealer, witness).await?;
@@ -69,19 +77,28 @@ pub async fn drive(
 
 async fn run_all(
     probes: &mut [Probe<'_>],
-    queue: &mut Vec<Vec<InputId>>,
+    queue: &mut Vec<Dealt>,
     strategy: &mut dyn Strategy,
     dealer: &RefCell<Dealer>,
     witness: &dyn Witness,
 ) -> Result<(), Halt> {
-    let (words, strategy, halt) = (RefCell::new(queue.drain(..)), RefCell::new(strategy), RefCell::new(None));
+    let (unsent, unsettled) = (RefCell::new(queue.iter()), RefCell::new(queue.iter().peekable()));
+    let (strategy, halt) = (RefCell::new(strategy), RefCell::new(None));
     // After a halt each job still ends its test, so that no session is left in the middle of a step.
-    let next_word = || halt.borrow().is_none().then(|| words.borrow_mut().next()).flatten();
+    let next_test = || halt.borrow().is_none().then(|| unsent.borrow_mut().next()).flatten();
     let work = async |probe: &mut Probe<'_>| {
-        while let Some(word) = next_word() {
-            tracing::debug!(inputs = word.len(), "test");
-            let ended = match probe.test(&word).await {
+        while let Some(test) = next_test() {
+            tracing::debug!(inputs = test.word.len(), "test");
+            let tested = match probe.test(&test.word).await {
+                Ok(()) => probe.conclude().await,
+                halted => halted,
+            };
+            let ended = match tested {
                 Ok(()) => {
+                    test.passed.set(true);
+                    while let Some(done) = unsettled.borrow_mut().next_if(|test| test.passed.get()) {
+                        dealer.borrow_mut().settle(done.point);
+                    }
                     strategy.borrow_mut().tested(&probe.trace);
                     witness.passed(&probe.trace);
                     Ok(())
@@ -103,6 +120,8 @@ async fn run_all(
         several => drop(join_all(several.iter_mut().map(&work)).await),
     }
     halt.take().map_or(Ok(()), Err)?;
-    dealer.borrow_mut().settle();
+    queue.clear();
+    let dealer = &mut *dealer.borrow_mut();
+    dealer.settle(dealer.point());
     Ok(())
 }

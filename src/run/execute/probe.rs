@@ -32,6 +32,8 @@ pub struct Bench<'a> {
     stage: usize,
     /// Kept for the tests of the plan, and not for those that look into a failure.
     pub tally: Option<&'a RefCell<Tally>>,
+    /// A later run may skip the tests that pass.
+    pub is_saved: bool,
     /// Judges the set-up.
     whole: Oracle,
     setup_inputs: Vec<InputId>,
@@ -62,6 +64,7 @@ impl<'a> Bench<'a> {
             meter,
             stage,
             tally: None,
+            is_saved: false,
             whole: start.clone(),
             setup_inputs: Vec::new(),
             setup: Setup::default(),
@@ -131,6 +134,17 @@ impl Probe<'_> {
         self.job = None;
         self.oracle.reset();
         self.trace.clear();
+    }
+
+    /// A line that is left over, or a crash, shows only in the reset after a test. So one that is to be saved as passed
+    /// is reset at once. Timeouts excuse such lines, and would run on after an early reset.
+    pub async fn conclude(&mut self) -> Result<(), Halt> {
+        match self.session.as_mut().filter(|_| self.bench.is_saved && !self.bench.timed) {
+            Some(session) => {
+                session.reset().await.map_err(|error| Halt::Incident(pool::incident(error, Some(session))))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Runs `word` from the start, as far as it is defined.

@@ -128,7 +128,17 @@ impl Scenario {
 
     /// Why `input` cannot be sent, if it cannot.
     pub fn refusal(&self, input: &str) -> Option<String> {
-        self.mapping.action(input).err().map(|refusal| self.mapping.scope.secrets.mask(&refusal.cause).into_owned())
+        self.mapping.action(input).err().map(|refusal| self.mask(&refusal.cause))
+    }
+
+    /// `text` with each secret replaced by its name in angle brackets.
+    pub fn mask(&self, text: &str) -> String {
+        self.mapping.scope.secrets.mask(text).into_owned()
+    }
+
+    /// Undoes [`Self::mask`].
+    pub fn unmask(&self, text: &str) -> String {
+        self.mapping.scope.secrets.unmask(text)
     }
 
     /// The way to the system. It is started when the first session opens.

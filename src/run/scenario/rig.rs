@@ -22,8 +22,6 @@ use crate::source::{InputError, Source};
 const MANY_SEATS: usize = 1024;
 /// How many connections are being made at once. ngIRCd's listen backlog is 10, and a dropped SYN costs a second.
 const DOORS: usize = 4;
-/// A dying process closes its sockets a moment before its status can be read.
-const DYING: Duration = Duration::from_millis(20);
 
 /// What all the sessions of a rig share.
 pub(super) struct Setup {
@@ -32,6 +30,8 @@ pub(super) struct Setup {
     pub end: End,
     pub timeout: Duration,
     pub reset: Reset,
+    /// Each session has a system to itself.
+    pub isolated: bool,
     /// What `send=LINE` does.
     pub reset_action: Option<Action>,
     pub doors: Semaphore,
@@ -112,6 +112,7 @@ impl ScenarioRig {
             end: End { quiet: options.quiet.or(mapping.end.quiet), ..mapping.end.clone() },
             timeout: options.timeout.or(layers.value(|d| &d.timeout).map(|it| it.0)).unwrap_or(DEFAULT_TIMEOUT),
             reset,
+            isolated,
             reset_action,
             doors: Semaphore::new(DOORS),
             tap: options.tap.clone(),
@@ -149,8 +150,8 @@ impl ScenarioRig {
         if !is_server || self.setup.mapping.barrier.is_none() || self.setup.reset == Reset::None {
             return None;
         }
-        let (_, adapter) = self.shared.as_ref()?.get()?.as_ref().ok()?;
-        let error = Session::new(self.setup.clone(), adapter.clone(), None).probe().await.err()?;
+        let (system, adapter) = self.shared.as_ref()?.get()?.as_ref().ok()?;
+        let error = Session::new(self.setup.clone(), adapter.clone(), system.clone()).probe().await.err()?;
         Some(format!("the system no longer answers: {error}"))
     }
 }
@@ -162,7 +163,7 @@ impl Rig for ScenarioRig {
             Some(cell) => cell.get_or_init(|| self.launch()).await.clone()?,
             None => self.launch().await?,
         };
-        let mut session = Session::new(self.setup.clone(), adapter, self.shared.is_none().then_some(system));
+        let mut session = Session::new(self.setup.clone(), adapter, system);
         session.begin().await?;
         Ok(Box::new(session))
     }
@@ -185,8 +186,8 @@ impl Rig for ScenarioRig {
             return self.death();
         }
         let stall = self.stall().await;
-        if self.recipe.starts() {
-            tokio::time::sleep(DYING).await;
+        if let Some(system) = self.systems().first() {
+            system.settle().await;
         }
         let outage = self.death().or(stall);
         self.setup.troubled.store(outage.is_some(), Ordering::Relaxed);

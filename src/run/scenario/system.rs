@@ -4,6 +4,7 @@ use std::fs::Permissions;
 use std::net::{Ipv4Addr, TcpListener};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
+use std::process::ExitStatus;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -24,7 +25,7 @@ use crate::source::{InputError, Source};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const STOP_GRACE: Duration = Duration::from_secs(2);
 const READY_POLL: Duration = Duration::from_millis(2);
-/// Lets the last words of a process that has ended reach the log.
+/// A dying process closes its sockets this long before its status can be read, and its last words reach the log.
 const LAST_WORDS: Duration = Duration::from_millis(20);
 /// Another program can take a free port before the system binds it.
 const START_ATTEMPTS: usize = 3;
@@ -190,9 +191,25 @@ impl System {
         Ok(status.map(|status| status.to_string()))
     }
 
+    /// Gives a process that is dying the time to.
+    pub async fn settle(&self) {
+        if self.recipe.starts() {
+            sleep(LAST_WORDS).await;
+        }
+    }
+
     /// How the system ended, if it did by itself.
     pub fn death(&self) -> Option<String> {
-        self.state().child.as_mut()?.status().map(|status| format!("the system has ended ({status})"))
+        self.status().map(|status| format!("the system has ended ({status})"))
+    }
+
+    /// The same, unless it ended with success.
+    pub fn crash(&self) -> Option<String> {
+        self.death().filter(|_| self.status().is_some_and(|status| !status.success()))
+    }
+
+    fn status(&self) -> Option<ExitStatus> {
+        self.state().child.as_mut()?.status()
     }
 
     pub fn log(&self) -> Option<Log> {

@@ -122,7 +122,7 @@ async fn check(link: &Link, model: &Mutation, reset_cost: Option<u32>) -> Result
         .assumptions
         .extend([model.assumption.clone()].into_iter().chain(reset_cost.map(|_| Guarantee::RESET_WORKS.into())));
     if survey.traces.iter().all(Vec::is_empty) {
-        earned = earned.noting("The fault model allows no fault, so nothing was sent.");
+        earned = earned.noting("The fault model allows no fault, so no test was needed.");
     } else if reset_cost.is_none() && !spec.is_strongly_connected() {
         earned = earned.noting("States that the device can no longer reach may have gone untested.");
     }

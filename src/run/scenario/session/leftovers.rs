@@ -104,7 +104,11 @@ impl Session {
 impl Active<'_> {
     async fn require_silence(&mut self, period: Duration) -> Result<(), DeviceError> {
         tokio::task::yield_now().await;
-        let deadline = Instant::now() + period;
+        let owed = match *self.footing {
+            Footing::Owed(_, timeout) if !period.is_zero() => timeout,
+            _ => Duration::ZERO,
+        };
+        let deadline = Instant::now() + period.max(owed);
         for connection in self.connections.iter_mut() {
             connection.glance(&mut self.turn, UNASKED).await?;
             if !period.is_zero() && connection.heard.messages.len() == 0 {

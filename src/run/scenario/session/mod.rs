@@ -50,8 +50,7 @@ pub(super) struct Session {
     test: Vec<Arc<Action>>,
     /// What crossed the wire outside any step.
     aside: Transcript,
-    /// The system, if this session has one to itself.
-    system: Option<Arc<System>>,
+    system: Arc<System>,
 }
 
 /// A session at work on one step or reset.
@@ -63,7 +62,7 @@ struct Active<'a> {
 }
 
 impl Session {
-    pub fn new(setup: Arc<Setup>, adapter: Arc<dyn Adapter>, system: Option<Arc<System>>) -> Self {
+    pub fn new(setup: Arc<Setup>, adapter: Arc<dyn Adapter>, system: Arc<System>) -> Self {
         let mut unique = String::new();
         write_new_tag(&mut unique);
         let connections = (0..setup.mapping.connections.len()).map(Connection::new).collect();
@@ -149,6 +148,7 @@ impl Device for Session {
     }
 
     async fn finish(&mut self) -> Result<(), DeviceError> {
+        self.refuse_crash().await?;
         self.refuse_last_words().await
     }
 

@@ -1,5 +1,6 @@
 //! Making, ending and resetting a session's connections.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use gedanken_adapters::Channel;
@@ -11,6 +12,7 @@ use crate::run::DeviceError;
 use crate::run::scenario::document::Reset;
 use crate::run::scenario::mapping::Action;
 use crate::run::scenario::names::write_new_tag;
+use crate::run::scenario::system::System;
 
 /// The least time that making a connection may take. A lost SYN is sent again after one second, and after three.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -34,6 +36,9 @@ impl Session {
     pub(super) async fn start_over(&mut self) -> Result<(), DeviceError> {
         let setup = self.setup.clone();
         let watchful = self.is_watchful();
+        if setup.reset == Reset::Restart {
+            self.refuse_crash().await?;
+        }
         match &setup.reset_action {
             Some(action) => self.activate(None).send_reset(action, watchful).await?,
             None => Box::pin(self.reset_from_outside(watchful)).await?,
@@ -58,7 +63,7 @@ impl Session {
 
     /// Restarts or reconnects.
     pub(super) async fn reopen(&mut self) -> Result<(), DeviceError> {
-        let restarted = self.system.clone().filter(|_| self.setup.reset == Reset::Restart);
+        let restarted = self.own_system().filter(|_| self.setup.reset == Reset::Restart);
         let left = self.activate(None).leave(Duration::ZERO).await;
         // Whatever the old connections still hold cannot be met under new names, or in a new system.
         if self.setup.mapping.fresh_names {
@@ -77,9 +82,21 @@ impl Session {
         let mut active = self.activate(None);
         active.turn.timeout = CLOSE_GRACE;
         let _ = active.leave(CLOSE_GRACE).await;
-        if let Some(system) = &self.system {
+        if let Some(system) = self.own_system() {
             system.stop().await;
         }
+    }
+
+    fn own_system(&self) -> Option<Arc<System>> {
+        self.setup.isolated.then(|| self.system.clone())
+    }
+
+    /// A crash looks like a `closed` that the specification allows, and a restart or the end of the run would hide it.
+    pub(super) async fn refuse_crash(&mut self) -> Result<(), DeviceError> {
+        if self.connections.iter().any(|connection| connection.ended) {
+            self.system.settle().await;
+        }
+        self.system.crash().map_or(Ok(()), |how| Err(self.setup.error(how)))
     }
 
     /// Finds out whether the system still takes a new connection and answers on it.
@@ -182,6 +199,9 @@ impl Active<'_> {
     }
 
     async fn send_reset(&mut self, action: &Action, watchful: bool) -> Result<(), DeviceError> {
+        if watchful && *self.footing != Footing::Sure {
+            Box::pin(self.regain_footing()).await?;
+        }
         if *self.footing != Footing::Sure || self.connections.iter().any(|connection| connection.ended) {
             Box::pin(self.recover()).await?;
         }

@@ -66,7 +66,7 @@ impl Active<'_> {
         Ok(cut_short || stop == Stop::TimedOut)
     }
 
-    async fn regain_footing(&mut self) -> Result<(), DeviceError> {
+    pub async fn regain_footing(&mut self) -> Result<(), DeviceError> {
         match *self.footing {
             Footing::Lost => {
                 return Err(self
