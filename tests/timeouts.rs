@@ -261,3 +261,24 @@ fn ngircd_with_other_times_fails() {
         }
     });
 }
+
+#[test]
+fn a_chain_of_retries_is_followed_to_its_end_or_said_to_be_cut_short() {
+    let scratch = Scratch::new();
+    let spec = |retries: u32, last: &str| {
+        let text = format!(
+            "initial: a
+variables: {{n: {{range: [0, {retries}], initial: 0}}}}
+transitions:
+  - {{from: a, after: 1s, guard: n < {retries}, output: retry, update: {{n: n + 1}}, to: a}}
+  - {{from: a, after: 1s, guard: n == {retries}, output: {last}, to: dead}}"
+        );
+        scratch.write(&format!("{last}{retries}.yaml"), text)
+    };
+    let compare = |retries| gedanken(&["check", &spec(retries, "wrong"), "--against", &spec(retries, "stop")]);
+    for retries in [2, 5, 20] {
+        compare(retries).exits(1).says("wrong");
+    }
+    compare(100).exits(3).says("too long to follow");
+    assert!(!gedanken(&["check", "specs/irc-timeouts.yaml"]).exits(0).err.contains("too long to follow"));
+}

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::model::Machine;
 use crate::model::compare::{self, Compatibility, DEFAULT_LIMIT, Difference, TooLarge};
+use crate::model::{Behaviour, Machine};
 
 /// Each answer is `None` where its search gave up.
 #[derive(Clone, Debug, Serialize)]
@@ -50,6 +50,10 @@ impl Comparison {
         let counterexample = nonconformance.as_ref().or(inequivalence.as_ref()).map(|difference| {
             difference.trace.iter().map(|(input, _)| input).chain([&difference.input]).cloned().collect()
         });
+        // A difference may lie in what the tables leave out.
+        let are_whole = [system, spec].iter().all(|table| table.timing().is_none_or(|timing| !timing.is_cut_short));
+        let [differs, departs, clashes, separable] =
+            [differs, departs, clashes, separable].map(|found| found.filter(|&found| found || are_whole));
         let [equivalent, reduction, r_compatible] = [differs, departs, clashes].map(|found| found.map(|found| !found));
         Self {
             equivalent,

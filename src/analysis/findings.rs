@@ -137,15 +137,16 @@ impl<'a> Finder<'a> {
             origins.iter().for_each(|origin| mark(used.get_mut(origin.index())));
             if missing == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
+        let is_cut_short = extended.timing.as_ref().is_some_and(|timing| timing.is_cut_short);
+        let if_timed = if is_cut_short { ", or only after a chain of timeouts that is too long to follow" } else { "" };
         let first = self.findings.len();
         let states: Vec<usize> = (0..chart.len()).filter(|&state| !entered[state]).collect();
         self.report(Kind::Unreachable, &states, |_, &state| {
-            (format!("the state `{}` cannot be reached", chart.name(state)), OriginId::NONE, None)
+            (format!("the state `{}` cannot be reached{if_timed}", chart.name(state)), OriginId::NONE, None)
         });
         for (finding, &state) in self.findings[first..].iter_mut().zip(&states) {
             (finding.file, finding.line) = (Some(extended.file.clone()), Some(chart.line(state)));
         }
-        let if_timed = if extended.timing.is_some() { ", or only when tolerances leave the time in doubt" } else { "" };
         self.idle_transitions(&used, &format!("can never fire{if_timed}"));
     }
 

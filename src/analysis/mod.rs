@@ -60,7 +60,9 @@ impl Analysis {
                 analysis.experiments = Some(Experiments::of(&survey));
                 analysis.campaign = Campaign::of_table(spec, machine, &facts);
                 analysis.facts = Some(facts);
-                analysis.notes.clone_from(&machine.signature().caveats);
+                analysis
+                    .notes
+                    .extend(machine.signature().caveats.iter().map(|caveat| format!("tests assume that {caveat}")));
                 let findings = behaviour.downcast::<Network>().and_then(|network| network.findings().ok());
                 analysis.findings = findings.unwrap_or_default().to_vec();
             }

@@ -87,6 +87,7 @@ fn describe(analysis: &Analysis, path: &Path) -> Vec<String> {
     }
     lines.extend(analysis.campaign.iter().map(|Campaign { steps, at_least, walk }| {
         let claim = if *walk { "a walk that claims coverage only" } else { "complete for one extra state" };
+        let steps = if *steps < 1e12 { steps.to_string() } else { format!("{steps:.1e}") };
         row("campaign", format_args!("{} {steps} steps, {claim}", if *at_least { "at least" } else { "about" }))
     }));
     lines.extend(analysis.notes.iter().map(|note| format!("note: {note}")));

@@ -58,9 +58,9 @@ pub fn run(args: Args) -> Ending {
     match &args.out {
         Some(out) => format::store(&text(&small, out)?, out)?,
         None if args.json => {}
-        None => {
-            io::stdout().write_all(text(&small, Path::new(if is_table { "-.kiss2" } else { "-.yaml" }))?.as_bytes())?
-        }
+        None => io::stdout().write_all(
+            text(&small, Path::new(if is_table { "(output).kiss2" } else { "(output).yaml" }))?.as_bytes(),
+        )?,
     }
     if args.json {
         print_json(&summary)?;
@@ -125,6 +125,6 @@ fn component(args: &Args, spec: &Spec, name: &str) -> Result<(Spec, Summary), Ab
 /// A derived machine is a specification of its own, so the caveats of its source are said once and dropped.
 fn plain(machine: Machine) -> Spec {
     let mut builder = Builder::copy_of(&machine);
-    builder.signature().caveats.drain(..).for_each(|caveat| note(&caveat));
+    builder.signature().caveats.drain(..).for_each(|caveat| note(&format!("this assumes that {caveat}")));
     builder.build().into()
 }

@@ -40,12 +40,17 @@ pub fn run(args: Args) -> Ending {
 
     let behaviour = planned.oracle.behaviour().clone();
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let mut tests = 0;
     for test in list_tests(&mut *planned.strategy, planned.oracle.clone()) {
+        tests += 1;
         let word = test.map_err(|error| Abort::planning(&args.spec, error.into()))?;
         write_test(&mut out, &*behaviour, &word)?;
     }
     out.flush()?;
     let guarantee = planned.guarantee();
+    if tests == 0 && guarantee.notes.is_empty() {
+        note("the suite is empty, since no input is defined in every initial state");
+    }
     for assumption in guarantee.assumptions.iter().filter(|assumption| *assumption != Guarantee::RESET_WORKS) {
         note(&format!("the suite assumes that {assumption}"));
     }

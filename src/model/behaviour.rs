@@ -41,6 +41,8 @@ pub struct Timing {
     pub tolerance: Duration,
     /// The longest deadline. Time lost before that has no effect.
     pub horizon: Duration,
+    /// Something lies beyond a chain of timeouts that is too long for any wait to follow.
+    pub is_cut_short: bool,
 }
 
 /// A possibly partial, nondeterministic and infinite Mealy machine, given by its successors.

@@ -70,5 +70,8 @@ pub fn unfold<B: Behaviour + ?Sized>(behaviour: &B, max_states: usize) -> Result
     signature.outputs = outputs;
     signature.origins = behaviour.origins().to_vec();
     signature.timing = behaviour.timing().cloned();
+    if behaviour.timing().is_some_and(|timing| timing.is_cut_short) && signature.caveats.is_empty() {
+        signature.caveats.push("the device is right beyond the chain of timeouts that is too long to follow".into());
+    }
     Ok(builder.build())
 }

@@ -112,7 +112,7 @@ impl Question {
         }
         let refuse = |cause: String| InputError::in_file(path, cause);
         let machine = spec.machine().map_err(|error| Abort::unfolding(path, error))?.clone();
-        machine.signature().caveats.iter().for_each(|caveat| note(caveat));
+        machine.signature().caveats.iter().for_each(|caveat| note(&format!("this assumes that {caveat}")));
         let mut labelling = None;
         if let Some(name) = &args.component {
             let (network, index) = Network::with_component(spec, name).map_err(refuse)?;

@@ -56,6 +56,13 @@ impl de::Error for Error {
         Self::unknown("value", variant, expected)
     }
 
+    fn invalid_value(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        match expected.to_string() {
+            wanted if wanted.contains("nonzero") => Self::custom("this must be 1 or more"),
+            wanted => Self::custom(format_args!("expected {wanted}, found {found}")),
+        }
+    }
+
     fn missing_field(field: &'static str) -> Self {
         Self::custom(format_args!("the key `{field}` is missing"))
     }

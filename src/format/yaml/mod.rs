@@ -24,6 +24,10 @@ pub fn read(source: &Source) -> Result<Spec, InputError> {
     if root.entries().iter().any(|[key, _]| key.text() == Some("network")) {
         return super::network::read(source);
     }
+    if let Some([key, _]) = root.entries().iter().find(|[key, _]| key.text() == Some("specification")) {
+        let hint = "give this command the file that this key names";
+        return Err(source.error(key.span.clone(), "this is a scenario, not a specification").hint(hint));
+    }
     let document = decode::from_tree(source, &root)?;
     drop(root);
     compile(source, &document, &source.stem())

@@ -18,6 +18,16 @@ pub(crate) struct Rule {
     pub body: Body,
 }
 
+impl Rule {
+    pub(super) fn has_updates(&self) -> bool {
+        match &self.body {
+            Body::Effect(effect) => !effect.updates.is_empty(),
+            Body::First(rules) | Body::Either(rules) => rules.iter().any(Self::has_updates),
+            Body::Undefined => false,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Body {
     Effect(Effect),

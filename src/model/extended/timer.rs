@@ -17,10 +17,14 @@ use super::rule::{Steps, Visit};
 use super::{Env, Extended, ROOT, Rule, or_silence};
 use crate::model::{Config, InputId, ModelError, OriginId, Timing};
 
+type Configs = IndexSet<Config, FxBuildHasher>;
+
 /// The search for the waits that a machine needs ends after this many moves.
 const MAX_EXPLORED_MOVES: usize = 200_000;
 /// One wait may hold this many timeouts, over all of its possible orders.
 const MAX_TIMEOUTS_IN_A_WAIT: usize = 256;
+/// How often in a row a timeout is followed if it changes variables, as a count of retries does.
+const MAX_REPEATS: i64 = 32;
 
 /// Times are in milliseconds.
 #[derive(Debug)]
@@ -31,6 +35,11 @@ pub(crate) struct Deadline {
 }
 
 impl Deadline {
+    /// Its share of the slack that a chain of timeouts may gather.
+    fn most_slack(&self) -> i64 {
+        self.tolerance * if self.rules.iter().any(|rule| rule.has_updates()) { MAX_REPEATS } else { 1 }
+    }
+
     /// Sorts, and makes equal deadlines one.
     pub(super) fn merge(deadlines: &mut Vec<Self>) {
         deadlines.sort_by_key(|deadline| deadline.after);
@@ -168,7 +177,7 @@ impl Extended {
     fn wait_for(&self, config: &[i64], period: i64) -> Result<Outcome, ModelError> {
         // Enough slack for a chain of all the timeouts, and one more.
         let (sum, most) =
-            self.all_deadlines().fold((0, 0), |(sum, most), d| (sum + d.tolerance, d.tolerance.max(most)));
+            self.all_deadlines().fold((0, 0), |(sum, most), d| (sum + d.most_slack(), d.tolerance.max(most)));
         let (mut open, mut ended, mut timeouts) = (vec![Course::new(config, period)], Vec::new(), 0);
         while let Some(mut course) = open.pop() {
             let pending = self.pending(&course.config);
@@ -225,8 +234,9 @@ impl Extended {
     pub(crate) fn choose_waits(&mut self) {
         let Some(tolerance) = self.all_deadlines().map(|deadline| deadline.tolerance).min() else { return };
         let horizon = self.all_deadlines().map(|deadline| deadline.after + deadline.tolerance).fold(0, i64::max);
-        let mut configs: IndexSet<Config, FxBuildHasher> = self.initial.iter().cloned().collect();
+        let mut configs: Configs = self.initial.iter().cloned().collect();
         let (mut periods, mut explored, width) = (BTreeSet::new(), 0, self.alphabet.len());
+        let mut blurred = IndexSet::default();
         while let Some(config) = configs.get_index(explored).cloned() {
             explored += 1;
             if explored.saturating_mul(width + 1) > MAX_EXPLORED_MOVES {
@@ -236,6 +246,8 @@ impl Extended {
             if let Some((period, courses)) = self.next_edge(&config) {
                 periods.insert(period);
                 configs.extend(courses.into_iter().map(|course| course.config));
+            } else if self.next_timeout(&config).is_some() {
+                blurred.insert(config.clone());
             }
             for input in (0..width).map(InputId::new) {
                 let _ = self.after_input(&config, input, &mut |_, target, _| _ = configs.insert(target.into()));
@@ -243,7 +255,29 @@ impl Extended {
         }
         let duration = |milliseconds: i64| Duration::from_millis(milliseconds as u64);
         let waits = periods.into_iter().map(|period| (format!("wait {period}ms"), duration(period))).collect();
-        self.timing = Some(Timing { waits, tolerance: duration(tolerance), horizon: duration(horizon) });
+        let is_cut_short = self.leads_elsewhere(blurred, &configs);
+        self.timing = Some(Timing { waits, tolerance: duration(tolerance), horizon: duration(horizon), is_cut_short });
+    }
+
+    /// Whether timeouts lead a device that keeps exact time out of the `known` configs, clocks aside.
+    fn leads_elsewhere(&self, mut reached: Configs, known: &Configs) -> bool {
+        let without_times = |config: &Config| {
+            let mut config = config.clone();
+            for clock in (0..self.chart.len()).filter_map(|state| self.chart.clock(state)) {
+                (config[clock.elapsed], config[clock.slack]) = (0, 0);
+            }
+            config
+        };
+        let known: Configs = known.iter().map(without_times).collect();
+        for explored in 0..MAX_EXPLORED_MOVES {
+            let Some(config) = reached.get_index(explored) else { return false };
+            if !known.contains(&without_times(config)) {
+                break;
+            }
+            let later = self.time_out(config).unwrap_or_default();
+            reached.extend(later.into_iter().map(|(_, config)| config));
+        }
+        true
     }
 }
 

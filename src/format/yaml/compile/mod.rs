@@ -67,10 +67,19 @@ pub fn compile(source: &Source, document: &Document, name: &str) -> Result<Spec,
         budget: MAX_EXPANSION + source.text.len(),
     };
     let machine = compiler.machine(document)?;
-    if !machine.is_plain() {
-        return Ok(Spec::new(machine));
+    let mut notes = Vec::new();
+    if machine.timing().is_some_and(|timing| timing.is_cut_short) {
+        notes.push("a chain of timeouts is too long to follow, so what lies beyond it is left out".into());
     }
-    machine.into_table().map(Spec::new).map_err(|error| InputError::of_model(&source.path, &error))
+    if machine.find_input("*").is_some() {
+        notes.push("`*` is read as the name of one input; for several inputs, list them".into());
+    }
+    let mut spec = match machine.is_plain() {
+        true => Spec::new(machine.into_table().map_err(|error| InputError::of_model(&source.path, &error))?),
+        false => Spec::new(machine),
+    };
+    spec.notes = notes;
+    Ok(spec)
 }
 
 impl<'a> Compiler<'a> {
