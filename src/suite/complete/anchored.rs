@@ -14,7 +14,7 @@ use crate::strategy::{Action, Oracle};
 use crate::suite::{Bound, sequence};
 
 /// The sequences are planned in full before the first test, so they are kept to what takes a moment.
-const MAX_TRANSITIONS: usize = 20_000;
+const MAX_TRANSITIONS: usize = 5_000;
 const MAX_INPUTS: f64 = 1e6;
 /// Below this, a reset is cheaper than the inputs that a checking sequence sends in its place.
 const LEAST_RESET_COST: usize = 30;
@@ -28,7 +28,8 @@ pub fn levels(prepared: &Prepared, extra: usize) -> Option<VecDeque<Vec<Word>>> 
         return None;
     }
     let usual_resets = if extra == 0 { table.states as f64 } else { estimate::paths(table, extra) };
-    let mut allowance = (usual_resets * *reset_cost as f64 + estimate::overlapping(table, extra)) / 2.0;
+    let usual_steps = estimate::overlapping(table, estimate::Identification::of(prepared), extra);
+    let mut allowance = (usual_resets * *reset_cost as f64 + usual_steps) / 2.0;
     let (mut levels, mut paths, mut room) = (VecDeque::new(), vec![(Word::new(), Table::START)], MAX_INPUTS);
     loop {
         let bound = table.states + levels.len();

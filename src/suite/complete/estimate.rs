@@ -1,5 +1,6 @@
 //! Roughly how large a suite is, without building it.
 
+use super::Prepared;
 use super::table::Table;
 
 /// The most table cells to read. Longer paths are extrapolated.
@@ -24,20 +25,35 @@ pub fn paths(table: &Table, length: usize) -> f64 {
     (total * growth.powf((length - exact) as f64)).min(f64::MAX)
 }
 
-/// A guess at the length of a word that identifies a state.
-pub fn identifier_length(table: &Table) -> f64 {
-    (table.states as f64).log2() / 2.0
+/// How many words identify a state, and how long each is, on average.
+#[derive(Clone, Copy)]
+pub struct Identification {
+    pub words: f64,
+    pub length: f64,
 }
 
-/// The steps of a suite with one test for each path of `extra + 1` inputs.
-pub fn plain(table: &Table, extra: usize) -> f64 {
-    let test = 2.0 + f64::from(table.mean_depth()) + extra as f64 + identifier_length(table);
-    paths(table, extra.saturating_add(1)) * test
+impl Identification {
+    /// As in a random machine.
+    pub fn guess(table: &Table) -> Self {
+        Self { words: 1.0, length: (table.states as f64).log2() / 2.0 }
+    }
+
+    pub fn of(Prepared { table, identifiers, .. }: &Prepared) -> Self {
+        let all = || table.state_ids().flat_map(|state| identifiers.of(state));
+        let (words, inputs) = (all().count().max(table.states) as f64, all().map(Vec::len).sum::<usize>() as f64);
+        Self { words: words / table.states as f64, length: inputs / words }
+    }
+}
+
+/// The steps of a suite that identifies the state after each path of `extra + 1` inputs.
+pub fn plain(table: &Table, Identification { words, length }: Identification, extra: usize) -> f64 {
+    let test = 2.0 + f64::from(table.mean_depth()) + extra as f64 + length;
+    paths(table, extra.saturating_add(1)) * words * test
 }
 
 /// The steps of a suite whose checks for the last bound overlap.
-pub fn overlapping(table: &Table, extra: usize) -> f64 {
-    let Some(below) = extra.checked_sub(1) else { return plain(table, 0) };
-    let check = 2.0 + identifier_length(table) / 2.0 + f64::from(table.mean_depth()) / 2.0;
-    plain(table, below) + paths(table, extra.saturating_add(1)) * check
+pub fn overlapping(table: &Table, identification: Identification, extra: usize) -> f64 {
+    let Some(below) = extra.checked_sub(1) else { return plain(table, identification, 0) };
+    let check = 2.0 + identification.length / 2.0 + f64::from(table.mean_depth()) / 2.0;
+    plain(table, identification, below) + paths(table, extra.saturating_add(1)) * identification.words * check
 }

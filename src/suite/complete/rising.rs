@@ -7,14 +7,15 @@ use super::classic::Classic;
 use super::convergence::Convergence;
 use super::counting::{Cliques, Level};
 use super::distances::Distances;
+use super::estimate::Identification;
 use super::overlap::Overlap;
 use super::table::Table;
 use super::{Method, Options, Prepared, Word, anchored, estimate};
 use crate::strategy::{Action, Guarantee, Oracle, Strategy};
 use crate::suite::{Bound, PlanError};
 
-/// Up to this size, an estimate may compare all pairs of states.
-const QUICK_PAIRS: usize = 2_000;
+/// Up to this size, an estimate works out the identifiers.
+const QUICK_STATES: usize = 2_000;
 
 pub struct Rising {
     table: Arc<Table>,
@@ -22,7 +23,8 @@ pub struct Rising {
     bound: usize,
     /// Checking sequences may stand in for resets.
     pub may_anchor: bool,
-    pairs: OnceLock<(Distances, Cliques)>,
+    /// `None` inside if the words that separate states are too long to find.
+    prepared: OnceLock<Option<Arc<Prepared>>>,
     stage: Stage,
     /// The bound that the tests so far reach, and the one that they are known to have passed.
     sent: Option<usize>,
@@ -45,35 +47,48 @@ enum Stage {
     GaveUp,
 }
 
-fn compare_pairs(table: &Table) -> (Distances, Cliques) {
+fn prepare(table: &Arc<Table>, options: Options) -> Option<Arc<Prepared>> {
     let distances = Distances::of(table);
     let cliques = Cliques::of(table, &distances);
-    (distances, cliques)
+    Prepared::new(table.clone(), distances, cliques, options.reset_cost).map(Arc::new)
 }
 
 impl Rising {
     pub fn new(table: Arc<Table>, options: Options) -> Result<Self, PlanError> {
-        let pairs = OnceLock::new();
+        let prepared = OnceLock::new();
         let least = match options.bound {
             // One device state can serve for several states of a partial specification.
             Bound::MaxStates(bound) if bound < table.states && !table.complete => {
-                pairs.get_or_init(|| compare_pairs(&table)).1.least_bound()
+                let prepared = prepared.get_or_init(|| prepare(&table, options)).as_ref();
+                prepared.map_or(bound, |prepared| prepared.cliques.least_bound())
             }
             _ => table.states,
         };
         let bound = options.bound.states(least)?;
-        Ok(Self { table, options, bound, may_anchor: false, pairs, stage: Stage::Unprepared, sent: None, earned: None })
+        Ok(Self {
+            table,
+            options,
+            bound,
+            may_anchor: false,
+            prepared,
+            stage: Stage::Unprepared,
+            sent: None,
+            earned: None,
+        })
     }
 
-    fn first_stage(&mut self) -> Option<Stage> {
+    fn prepared(&self) -> Option<&Arc<Prepared>> {
+        self.prepared.get_or_init(|| prepare(&self.table, self.options)).as_ref()
+    }
+
+    fn first_stage(&self) -> Option<Stage> {
         let Self { ref table, options, bound, .. } = *self;
         if matches!(options.method, Method::W | Method::Wp) {
             let classic = Classic::new(table.clone(), options.method == Method::Wp);
             return Some(Stage::Last(Box::new(classic.tests(bound - table.states))));
         }
-        let (distances, cliques) = self.pairs.take().unwrap_or_else(|| compare_pairs(table));
-        let least = cliques.least_bound();
-        let prepared = Arc::new(Prepared::new(table.clone(), distances, cliques, options.reset_cost)?);
+        let prepared = self.prepared()?.clone();
+        let least = prepared.cliques.least_bound();
         if options.method == Method::Shortest && least == table.states {
             if let Some(levels) = self.may_anchor.then(|| anchored::levels(&prepared, bound - least)).flatten() {
                 return Some(Stage::Listed(levels));
@@ -90,7 +105,7 @@ impl Rising {
         let overlaps = self.options.method == Method::Shortest
             && all_apart
             && bound + 1 == self.bound
-            && Overlap::suits(&self.table, extra);
+            && Overlap::suits(&self.table, Identification::of(&prepared), extra);
         let overlap = overlaps.then(|| Box::new(Overlap::new(prepared.clone(), extra)));
         Stage::Counting { level: Level::new(prepared.clone(), bound), prepared, bound, overlap }
     }
@@ -145,17 +160,19 @@ impl Strategy for Rising {
 
     fn estimate(&self) -> Option<f64> {
         let table = &self.table;
-        let least = match table.complete || table.states > QUICK_PAIRS {
-            true => table.states,
-            false => self.pairs.get_or_init(|| compare_pairs(table)).1.least_bound(),
-        };
+        let prepared = (table.states <= QUICK_STATES).then(|| self.prepared()).flatten();
+        let least = prepared.map_or(table.states, |prepared| prepared.cliques.least_bound());
+        let identification =
+            prepared.map_or_else(|| Identification::guess(table), |prepared| Identification::of(prepared));
         let extra = self.bound.saturating_sub(least);
         let steps = match self.options.method {
-            Method::W | Method::Wp => estimate::plain(table, extra) * estimate::identifier_length(table).max(1.0),
-            Method::Shortest if least == table.states && Overlap::suits(table, extra) => {
-                estimate::overlapping(table, extra)
+            Method::W | Method::Wp => {
+                estimate::plain(table, identification, extra) * Identification::guess(table).length.max(1.0)
             }
-            Method::Shortest | Method::Hsi => estimate::plain(table, extra),
+            Method::Shortest if least == table.states && Overlap::suits(table, identification, extra) => {
+                estimate::overlapping(table, identification, extra)
+            }
+            Method::Shortest | Method::Hsi => estimate::plain(table, identification, extra),
         };
         Some(steps.min(f64::MAX))
     }

@@ -31,8 +31,11 @@ const SEARCH_WORK: usize = 40_000_000;
 /// A step on a transition that is not verified counts for less, since it begins that transition's check.
 const OPEN_TOLL: f32 = 0.5;
 const HELD_TESTS: usize = 5_000;
-/// The most states to explore on the way between a test's end and a transition.
-const ROUTE_STATES: usize = 2_000;
+/// Comparing words takes time cubic in how many a state needs.
+const MAX_COMPARED_WORDS: usize = 12;
+/// The most transitions to look at on the way between a test's end and a transition: in one search, and in all.
+const ROUTE_WORK: usize = 20_000;
+const TOTAL_ROUTE_WORK: usize = 1_000_000_000;
 
 pub struct Convergence {
     prepared: Arc<Prepared>,
@@ -113,21 +116,26 @@ impl Convergence {
         !self.tree.is_verified(&self.prepared.table, state, input)
     }
 
-    fn can_search(&self) -> bool {
+    fn can_search(&self, transition: Transition) -> bool {
         let transitions = self.prepared.table.machine.transition_count();
-        self.separator.work < SEARCH_WORK / transitions * (self.verified + transitions / 20 + 1)
+        self.identifying[self.target(transition).index()].len() <= MAX_COMPARED_WORDS
+            && self.separator.work < SEARCH_WORK / transitions * (self.verified + transitions / 20 + 1)
+    }
+
+    fn route_work(&self) -> usize {
+        ROUTE_WORK.min(TOTAL_ROUTE_WORK / self.prepared.table.machine.transition_count())
     }
 
     /// Does some of the work. False if none is left.
     fn advance(&mut self) -> bool {
         if let Some(transition) = self.pool.newly_blocking.pop_front() {
-            if self.is_open(transition) && !(self.can_search() && self.verify_by_extension(transition)) {
+            if self.is_open(transition) && !(self.can_search(transition) && self.verify_by_extension(transition)) {
                 self.blocking.push_back(transition);
             }
             return true;
         }
         let Some(transition) = self.next_transition() else { return false };
-        if self.can_search() {
+        if self.can_search(transition) {
             self.verify_by_search(transition);
         } else {
             self.verify_by_old_words(transition);
@@ -167,7 +175,7 @@ impl Convergence {
         let Prepared { table, reset_cost, .. } = &*self.prepared;
         self.pool.idle_length(end)?;
         let mut reached = IndexMap::<_, _, FxBuildHasher>::from_iter([(end, 0)]);
-        for visited in 0..ROUTE_STATES {
+        for visited in 0..=self.route_work() / table.width {
             let (&state, &distance) = reached.get_index(visited)?;
             if self.open[state.index()] > 0 && distance <= reset_cost + table.depth(state) {
                 return Some(state);
@@ -183,15 +191,15 @@ impl Convergence {
         let Prepared { table, reset_cost, longest_test, .. } = &*self.prepared;
         let afresh = reset_cost + table.depth(source);
         let mut reached = IndexMap::<_, _, FxBuildHasher>::from_iter([(source, (0, input, None))]);
-        let mut visited = 0;
-        while let Some((&state, &(distance, ..))) = reached.get_index(visited).filter(|_| reached.len() < ROUTE_STATES)
-        {
+        let (mut visited, mut work_left) = (0, self.route_work());
+        while let Some((&state, &(distance, ..))) = reached.get_index(visited) {
             if self.pool.idle_length(state).is_some_and(|length| length < *longest_test) {
                 let word = std::iter::successors(Some(visited), |&at| reached[at].2).map(|at| reached[at].1).collect();
                 return Route { start: Some(state), word, cost: (distance + 1) as f32 };
             }
             if distance + 1 < afresh {
-                for &(input, earlier) in &self.entries[state.index()] {
+                for &(input, earlier) in self.entries[state.index()].iter().take(work_left) {
+                    work_left -= 1;
                     if !self.is_open((earlier, input)) {
                         reached.entry(earlier).or_insert((distance + 1, input, Some(visited)));
                     }

@@ -22,6 +22,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use self::planner::{MAX_FAILURES, Planner};
+use super::estimate::Identification;
 use super::table::Table;
 use super::{Prepared, Word};
 use crate::model::{InputId, StateId};
@@ -30,6 +31,9 @@ use crate::model::{InputId, StateId};
 const MAX_CELLS: usize = 1 << 23;
 const MAX_DEPTH: usize = 12;
 const MAX_STATES: usize = 20_000;
+/// Rivals that live long are slow to follow. This limits the inputs of all identifiers, beyond a short one each.
+const MAX_IDENTIFIER_INPUTS: f64 = 150_000.0;
+const SHORT_IDENTIFIER: f64 = 30.0;
 /// The most cells to try on the way to more work.
 const ROUTE_TRIALS: usize = 2_000;
 /// After this many searches in a row that gain nothing, one is left out; after twice as many, two.
@@ -69,10 +73,12 @@ pub struct Overlap {
 }
 
 impl Overlap {
-    pub fn suits(table: &Table, extra: usize) -> bool {
+    pub fn suits(table: &Table, identification: Identification, extra: usize) -> bool {
+        let identifier_inputs = identification.words * identification.length;
         let cells = || table.width.checked_pow(extra as u32 + 1)?.checked_mul(table.states);
         (1..=MAX_DEPTH).contains(&extra)
             && table.states <= MAX_STATES
+            && (identifier_inputs - SHORT_IDENTIFIER) * table.states as f64 <= MAX_IDENTIFIER_INPUTS
             && cells().is_some_and(|cells| cells <= MAX_CELLS)
     }
 

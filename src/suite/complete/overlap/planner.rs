@@ -51,6 +51,8 @@ pub struct Planner {
     current: Prospect,
     /// How many first and second inputs of each kind are tried.
     breadth: (usize, usize),
+    /// How many of each are looked at, to find those.
+    trials: usize,
 }
 
 impl Planner {
@@ -61,7 +63,8 @@ impl Planner {
             20_001..=100_000 => (2, 2),
             _ => (1, 1),
         };
-        Self { prepared, proof, packs, current: Prospect::default(), breadth }
+        let trials = if prepared.table.width <= 32 { 32 } else { 8 };
+        Self { prepared, proof, packs, current: Prospect::default(), breadth, trials }
     }
 
     pub fn forget_goals(&mut self) {
@@ -130,15 +133,21 @@ impl Planner {
         let eager = eager && self.current.goals.len() < MAX_GOALS;
         let lead = self.current.goals.iter().find_map(|goal| self.packs.kill(goal.pack)).map(|kill| kill.first);
         let breadth = self.breadth.1;
-        let (mut openings, mut approaches, mut best) = (0, 0, None);
+        let (mut openings, mut approaches, mut tried, mut best) = (0, 0, 0, None);
         for (input, target) in table.exits(state) {
             let opened = if eager && openings < self.breadth.0 { self.opening(input) } else { None };
             let mut seconds = SmallVec::<[(InputId, Goal); 4]>::new();
-            if eager && (opened.is_some() || lead == Some(input) || approaches < self.breadth.0) {
+            if eager && (opened.is_some() || lead == Some(input) || approaches < self.breadth.0 && tried < self.trials)
+            {
                 self.proof.walk.push(table, input);
                 let Proof { ledger, walk, .. } = &self.proof;
-                if walk.last_path(ledger, ledger.depth).is_some_and(|row| ledger.leads_to_work(row, ledger.depth)) {
-                    let goals = table.input_ids().filter_map(|second| Some((second, self.opening(second)?)));
+                if let Some(row) =
+                    walk.last_path(ledger, ledger.depth).filter(|&row| ledger.leads_to_work(row, ledger.depth))
+                {
+                    tried += 1;
+                    let open = table.input_ids().filter(|&second| !ledger.is_done(row, second));
+                    let open: SmallVec<[InputId; 32]> = open.take(self.trials).collect();
+                    let goals = open.into_iter().filter_map(|second| Some((second, self.opening(second)?)));
                     seconds.extend(goals.take(breadth));
                 }
                 self.proof.walk.rewind(now);
