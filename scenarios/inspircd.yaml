@@ -95,6 +95,7 @@ deviations:
     requirement: RFC 2812 5.2 (461 *
     avoid: true
     reason: INVITE with no parameters lists the user's invitations, and gets no 461 (RFC 2812 3.2.7)
-  - requirement: RFC 2811 4 (only a channel operator *
-    avoid: true
-    reason: a plain member may give up their own voice, and gets no 482 for -o or -v on themselves (RFC 2811 4)
+  - input: STATUS * - o *
+    requirement: RFC 2811 4 (only a channel operator *
+    observed: quiet
+    reason: a plain member who sets -o on themselves gets no reply, not 482 (RFC 2811 4)

@@ -34,7 +34,8 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 /// "did you mean `x`?", if one of `known` is close to `wrong`.
 pub fn did_you_mean<T: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = T>) -> Option<String> {
     let wrong = wrong.to_lowercase();
-    let reach = (wrong.chars().count() / 3).clamp(1, 4);
+    let length = wrong.chars().count();
+    let reach = (length / 3).clamp(1, 4).min(length.saturating_sub(1));
     let similar = known.into_iter().filter(|name| wrong.len() <= 200 && name.as_ref().len().abs_diff(wrong.len()) <= 8);
     let scored = similar.map(|name| (strsim::osa_distance(&wrong, &name.as_ref().to_lowercase()), name));
     let (distance, name) = scored.min_by_key(|(distance, _)| *distance)?;
@@ -59,6 +60,7 @@ mod tests {
     #[test]
     fn only_a_close_name_is_suggested() {
         assert_eq!(unknown("key", "inptu", ["output", "input"]), "unknown key `inptu`; did you mean `input`?");
+        assert_eq!(did_you_mean("b", ["", "a"]), None);
         assert_eq!(did_you_mean("zebra", ["output", "input"]), None);
     }
 

@@ -76,7 +76,7 @@ plan:
       reset_cost: *cost
     - name: channel operators
       setup: *channel
-      inputs: ["STATUS a * o b", STATUS b + o b, STATUS a + o x, JOIN b keyless, PART b, KICK a b, MODE b + m, MODE a - m,
+      inputs: ["STATUS a * o b", "STATUS b * o b", STATUS a + o x, JOIN b keyless, PART b, KICK a b, MODE b + m, MODE a - m,
                SET-TOPIC b one, MODE-UNKNOWN b, NAMES a]
       reset_cost: *cost
     - name: invisible members

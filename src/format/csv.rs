@@ -32,6 +32,9 @@ const HEADINGS: [(Column, &[&str]); 5] = [
 /// What the corner of a grid may say, besides the headings of [`Column::From`].
 const CORNERS: [&str; 5] = ["stateinput", "stateevent", "statesinputs", "inputstate", "eventstate"];
 
+/// What a cell holds where an input is undefined.
+const DASHES: [&str; 3] = ["-", "–", "—"];
+
 const REMARKS: [&str; 7] = ["note", "notes", "comment", "comments", "remark", "remarks", "description"];
 
 fn letters(heading: &str) -> String {
@@ -210,6 +213,14 @@ impl Table<'_> {
                     self.error(&row, format!("the cell under `{}` is empty", self.headings.cell(columns[blank])))
                 );
             }
+            let [from, _, output, to] = names;
+            if DASHES.contains(&output) && DASHES.contains(&to) {
+                continue;
+            } else if let Some(mark) = [from, to].into_iter().find(|name| *name == "*" || DASHES.contains(name)) {
+                let hint = "write a row for each state, with its next state; dashes for both output and next state \
+                            leave an input undefined";
+                return Err(self.error(&row, format!("`{mark}` is not the name of a state")).hint(hint));
+            }
             self.add(&row, names, requirement.map_or("", |at| row.cell(at)))?;
         }
         Ok(())
@@ -217,10 +228,12 @@ impl Table<'_> {
 
     /// Each cell holds `next / output`, or just `next` if a column gives the output of each state.
     fn read_grid(&mut self, states: usize, rows: Vec<Row>) -> Result<(), InputError> {
-        let (headings, moore_column) = (self.headings, self.headings.find(Column::Output));
-        let is_remark = |&(at, heading): &(usize, &str)| {
-            REMARKS.contains(&&*letters(heading)) && rows.iter().all(|row| !row.cell(at).contains('/'))
-        };
+        let holds_slash = |at: usize| rows.iter().any(|row| row.cell(at).contains('/'));
+        let headings = self.headings;
+        // In a grid of `next / output`, such a heading is the name of an input.
+        let moore_column =
+            headings.find(Column::Output).filter(|_| headings.filled().filter(|&(at, _)| holds_slash(at)).count() < 2);
+        let is_remark = |&(at, heading): &(usize, &str)| REMARKS.contains(&&*letters(heading)) && !holds_slash(at);
         let others = headings.filled().filter(|&(at, _)| at != states && Some(at) != moore_column);
         let (remarks, inputs): (Vec<_>, Vec<_>) = others.partition(is_remark);
         self.note_unread(remarks.into_iter().map(|(_, heading)| heading).collect());
@@ -238,7 +251,7 @@ impl Table<'_> {
         for (row, from) in rows.iter().zip(names) {
             let entries =
                 inputs.iter().flat_map(|&(at, input)| row.cell(at).lines().map(move |entry| (input, entry.trim())));
-            for (input, entry) in entries.filter(|(_, entry)| !["", "-", "–", "—"].contains(entry)) {
+            for (input, entry) in entries.filter(|(_, entry)| !entry.is_empty() && !DASHES.contains(entry)) {
                 let (to, output) = entry.split_once('/').filter(|_| moore_column.is_none()).unwrap_or((entry, ""));
                 let Some(target) = self.builder.states.find(to.trim()) else {
                     return Err(self.error(row, unknown("state", to.trim(), self.builder.states.iter())).hint(form));

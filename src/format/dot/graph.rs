@@ -24,6 +24,7 @@ pub struct Attributes {
     pub double: bool,
     pub red: bool,
     pub backward: bool,
+    pub both_ways: bool,
 }
 
 pub struct Edge {
@@ -181,9 +182,12 @@ impl<'a> Parser<'a> {
             mentioned.extend_from_slice(&targets);
             sources = targets;
         }
-        let Attributes { label, invisible, backward, .. } = self.attributes(scope.edge)?;
+        let Attributes { label, invisible, backward, both_ways, .. } = self.attributes(scope.edge)?;
         // An invisible edge with no label only steers the layout.
         if !invisible || label.is_some() {
+            if both_ways {
+                own_edges.extend(own_edges.clone().into_iter().map(|(tail, head)| (head, tail)));
+            }
             let oriented = own_edges.into_iter().map(|(tail, head)| if backward { (head, tail) } else { (tail, head) });
             self.graph.edges.extend(oriented.map(|(source, target)| Edge { source, target, label, offset }));
         }
@@ -253,7 +257,7 @@ impl<'a> Parser<'a> {
             "root" if is(&["true"]) => attributes.initial = true,
             "root" => self.graph.root = Some(unescape(value.raw).into_owned()),
             "color" => attributes.red = is(&["red"]),
-            "dir" => attributes.backward = is(&["back"]),
+            "dir" => (attributes.backward, attributes.both_ways) = (is(&["back"]), is(&["both"])),
             _ => {}
         }
         Ok(())

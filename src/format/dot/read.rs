@@ -111,6 +111,11 @@ impl Reader<'_> {
         }
         let slash = if used.iter().all(|(_, label, _)| label.has_spaced_slashes()) { " / " } else { "/" };
         let mealy: Vec<_> = used.iter().map(|(_, label, _)| label.pairs(slash)).collect();
+        let mut outputs = mealy.iter().flatten().flatten().map(|&(_, output)| output.trim());
+        let doubt = outputs.find(|output| slash == "/" && output.contains(" / ")).map(|output| {
+            let cause = "some labels have no spaces round their slash, so the first slash separates in all";
+            format!("{cause}, and `{output}` is read as an output")
+        });
         let without_output = mealy.iter().position(Option::is_none).map(|at| used[at].2);
         if let Some(edge) = without_output.filter(|edge| self.state_output(edge.target).is_none()) {
             return Err(self.no_output(edge));
@@ -144,6 +149,7 @@ impl Reader<'_> {
             let output = output.map(|output| signature.outputs.intern(&label::name(output)));
             meanings[id].extend(inputs.iter().map(|input| (signature.inputs.intern(input), output)));
         }
+        self.notes.extend(doubt);
         if !lists.is_empty() {
             self.notes.push(format!("read as lists of inputs, since each part is also used alone: {}", list(lists)));
         }

@@ -24,6 +24,15 @@ fn dot_grammar() {
 }
 
 #[test]
+fn what_could_be_misread_is_not() {
+    reads_as("dot", "digraph { a -> b [label=\"x/0\" dir=both] }", &["->a", "a|x|0|b", "b|x|0|a"]);
+    let mixed = "digraph { a -> a [label=\"GET /a / 200\"] a -> a [label=\"x/0\"] }";
+    assert!(reads_as("dot", mixed, &["->a", "a|GET|a / 200|a", "a|x|0|a"]).contains("`a / 200` is read as an output"));
+    reads_as("csv", "from,input,output,to\na,x,0,a\na,y,-,-\n", &["->a", "a|x|0|a"]);
+    reads_as("csv", "state,action,y\na,a/0,a/1\n", &["->a", "a|action|0|a", "a|y|1|a"]);
+}
+
+#[test]
 fn dot_start_marks() {
     for mark in [
         "__start0 [label=\"\" shape=none]; __start0 -> b",
