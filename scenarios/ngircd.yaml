@@ -32,8 +32,8 @@ system:
       Name = oper
       Password = {oper_password}
 
-# One job waits out the ten seconds after a wrong operator password, while the others go on.
-plan: {jobs: 4}
+# Two jobs wait out the ten seconds after each wrong operator password, while the others go on.
+plan: {jobs: 6}
 
 deviations:
   - input: BARE * NICK

@@ -22,8 +22,24 @@ plan:
       extra_states: 0
     - name: a wrong operator password
       setup: [REGISTER a, OPER a wrong]
+      inputs: [OPER a right, KILL-NOBODY a, UMODES a a]
+      walk: 8
+      reset_cost: 1000
+    - name: two wrong operator passwords
+      setup: [REGISTER a, OPER a wrong, OPER a wrong]
       inputs: [KILL-NOBODY a, UMODES a a]
-      walk: 4
+      walk: 2
+      reset_cost: 1000
+    # Short, and early, because InspIRCd takes a second for each registration.
+    - name: quitting after other things
+      setup: [REGISTER a, REGISTER b, JOIN a keyless, MODE a + n, MODE a + t]
+      inputs: [QUIT b, REGISTER b, JOIN b keyless, PART b, KICK a b, NICK b x, NICK b b, AWAY b, STATUS a + o b, PRIVMSG a b, NAMES a]
+      walk: 500
+      reset_cost: *cost
+    - name: comings and goings
+      setup: [REGISTER a, REGISTER b]
+      except: [OPER * wrong]
+      walk: 1000
 
     - name: user modes and OPER
       setup: &two [REGISTER a, REGISTER b]
@@ -104,11 +120,6 @@ plan:
                "PRIVMSG * room", NOTICE b room, PRIVMSG a b, AWAY b, BACK b, NICK b b, NICK b x]
       walk: 30000
       reset_cost: *cost
-    # Short, because InspIRCd takes a second for each registration.
-    - name: comings and goings
-      setup: *two
-      except: [OPER * wrong]
-      walk: 1000
 
   # A wrong operator password costs ten seconds on ngIRCd. It and QUIT have slices of their own.
   walk:
