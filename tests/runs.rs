@@ -131,6 +131,7 @@ fn a_run_that_did_not_pass_is_never_green_in_junit() {
     let problems = || xpath(&junit, "count(//failure | //error)");
     run_lock(&scratch, &simulator(LOCK), &["--junit", &junit]).exits(0);
     assert_eq!((problems(), xpath(&junit, "count(//testcase)")), ("0".into(), "1".into()));
+    assert_eq!(xpath(&junit, "count(/testsuites/@skipped)"), "0", "the common schema does not allow it");
     run_lock(&scratch, "./no-such-device", &["--junit", &junit]).exits(4).says("no-such-device");
     assert_eq!(problems(), "1");
     run_lock(&scratch, &simulator(LOCK), &["--junit", &junit, "--max-steps", "3"]).exits(3);

@@ -60,7 +60,9 @@ pub fn junit(report: &Report) -> io::Result<String> {
 
     let mut whole = quick_junit::Report::new("gedanken");
     whole.set_time(seconds(report.seconds)).add_test_suite(suite);
-    whole.to_string().map_err(io::Error::other)
+    // The common schema, Jenkins's junit-10.xsd, allows this count on a suite but not on the root.
+    let skipped = format!(r#" skipped="{}""#, whole.skipped);
+    Ok(whole.to_string().map_err(io::Error::other)?.replacen(&skipped, "", 1))
 }
 
 fn problem(kind: NonSuccessKind, message: &str, details: &str) -> TestCaseStatus {

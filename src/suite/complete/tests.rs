@@ -93,6 +93,16 @@ fn judge_random_suites(seeds: std::ops::Range<u64>, limit: u64) -> (usize, usize
 }
 
 #[test]
+fn a_goal_that_one_test_left_open_sends_no_undefined_input_in_the_next() {
+    let rows = ["0 a 1 1", "0 b 0 1", "0 c 0 2", "1 a 0 2", "2 a 2 0", "2 b 1 3", "2 c 0 0", "3 a 2 0", "3 b 1 0"];
+    let rows = rows.map(|row| (&row[..1], &row[2..3], &row[4..5], &row[6..]));
+    let spec = Arc::new(Machine::from_rows("partial", rows));
+    let options = Options { bound: Bound::MaxStates(5), reset_cost: 1, method: Method::Shortest };
+    let (traces, _) = generate(&spec, &mut *strategy(spec.clone(), options).unwrap());
+    assert!(matches!(survivor(&spec, Evidence::Tests(&traces), 5, 5_000_000), Survival::Impossible));
+}
+
+#[test]
 fn no_faulty_machine_passes_a_sample_of_suites() {
     let (proven, undecided) = judge_random_suites(0..400, 500_000);
     assert!(proven > 10 * undecided, "{proven} proven, {undecided} undecided");

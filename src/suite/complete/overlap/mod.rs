@@ -98,7 +98,7 @@ impl Overlap {
         let (length, reset_cost) = (test.len(), self.prepared.reset_cost);
         let saves_resets = self.has_dead_ends || reset_cost > 2 * length;
         self.go_on(length + if saves_resets { length + reset_cost } else { 0 });
-        let longer = self.planner.proof.finish();
+        let longer = self.planner.end_test();
         if longer.len() > test.len() { longer } else { test }
     }
 
@@ -227,7 +227,7 @@ impl Iterator for Overlap {
                 self.planner.proof.ledger.spell(cell).1.into_iter().for_each(|input| self.planner.send(input));
                 self.go_on(0);
             }
-            let test = self.planner.proof.finish();
+            let test = self.planner.end_test();
             if plans {
                 self.planning.record(self.planner.proof.ledger.progress > progress + 1);
             }

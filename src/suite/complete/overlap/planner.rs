@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::packs::{Pack, Packs};
 use super::proof::Proof;
 use crate::model::{InputId, StateId};
-use crate::suite::complete::Prepared;
+use crate::suite::complete::{Prepared, Word};
 
 /// After this many visits in vain, a cell is left to the harmonised identifiers.
 pub const MAX_FAILURES: u8 = 3;
@@ -69,6 +69,12 @@ impl Planner {
 
     pub fn forget_goals(&mut self) {
         self.current = Prospect::default();
+    }
+
+    /// As much of the test as the proof relies on. Its goals mean nothing in the next.
+    pub fn end_test(&mut self) -> Word {
+        self.forget_goals();
+        self.proof.finish()
     }
 
     /// The goal of the visit that `input` would make now, if that is of use.
