@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use gedanken::format;
+use gedanken::format::suite::Suite;
 use gedanken::model::circuit::Netlist;
 use gedanken::model::{Behaviour, Machine, Transition};
 use gedanken::source::{InputError, Source};
-use gedanken::suite::score::{self, Options, Score, Suite, Survivor};
+use gedanken::suite::score::{self, Options, Score, Survivor};
 use gedanken::suite::{Bound, stuck_at};
 use gedanken::text::{count, list, printable};
 use serde_json::json;

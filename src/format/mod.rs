@@ -11,6 +11,7 @@ mod graphwalker;
 mod kiss2;
 mod lines;
 pub mod network;
+pub mod suite;
 #[cfg(test)]
 mod tests;
 pub mod yaml;

@@ -4,11 +4,9 @@ mod departure;
 mod folding;
 mod mutants;
 mod posing;
-mod reading;
 mod survivor;
 
 pub use mutants::Tally;
-pub use reading::Suite;
 pub use survivor::{Evidence, Survival, Survivor, survivor};
 
 use mutants::Bench;
