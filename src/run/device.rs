@@ -62,6 +62,11 @@ pub trait Rig: Send + Sync {
         1
     }
 
+    /// Whether a step is a function call, and so may be quicker than the planning that would save it.
+    fn is_in_process(&self) -> bool {
+        false
+    }
+
     /// The specification has timeouts, so a line after the last reply of a test need not be a fault.
     fn expect_timeouts(&self) {}
 

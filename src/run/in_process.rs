@@ -36,6 +36,10 @@ where
     fn can_reset(&self) -> bool {
         true
     }
+
+    fn is_in_process(&self) -> bool {
+        true
+    }
 }
 
 struct Value<T, Make, Step> {

@@ -54,6 +54,8 @@ pub struct Request {
     pub seed: u64,
     /// The tests are to be shared among jobs or shards, so a few very long ones will not do.
     pub shared: bool,
+    /// A step takes less time than planning one away does, so a plain suite ends sooner than a short one.
+    pub steps_are_free: bool,
 }
 
 /// A strategy, and the oracle whose ids it uses.
@@ -144,7 +146,9 @@ pub fn plan(spec: &Spec, request: &Request) -> Result<Planned, PlanError> {
         }
         _ => match reset_cost {
             Some(reset_cost) => {
-                let options = complete::Options { bound, reset_cost, method: request.method };
+                let is_hasty = request.steps_are_free && request.method == Method::Shortest;
+                let method = if is_hasty { Method::Hsi } else { request.method };
+                let options = complete::Options { bound, reset_cost, method };
                 let strategy = if request.shared { complete::strategy } else { complete::strategy_sparing_resets };
                 strategy(machine.clone(), options)?
             }

@@ -13,7 +13,8 @@ pub fn of(campaign: &Campaign, stages: &Stages, planned: &[Planned]) -> String {
     let mut digest = DefaultHasher::new();
     (env!("CARGO_PKG_VERSION"), &campaign.identity, campaign.request.seed, campaign.plan.reset_cost).hash(&mut digest);
     for (stage, planned) in stages.list.iter().zip(planned) {
-        let Request { bound, faults, start, method, repeat, relation, seed: _, shared: _ } = &stage.request;
+        let Request { bound, faults, start, method, repeat, relation, seed: _, shared: _, steps_are_free: _ } =
+            &stage.request;
         (&stage.name, &stage.setup, std::mem::discriminant(start)).hash(&mut digest);
         format!("{bound:?} {method:?} {repeat:?} {relation:?}").hash(&mut digest);
         match faults {

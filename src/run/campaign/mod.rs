@@ -133,7 +133,7 @@ impl Campaign {
                 stage.request.seed.wrapping_add(self.shard.map_or(0, |shard| u64::from(shard.index - 1) << 32));
         }
         let reset_cost = given_cost.unwrap_or(1);
-        let planned = plan_all(&stages, reset_cost)?;
+        let planned = plan_all(&stages, reset_cost, false)?;
 
         let needs_digest = self.shard.is_some() || self.snapshots || self.resume.is_some();
         let digest = if needs_digest { digest::of(&self, &stages, &planned) } else { String::new() };
@@ -178,11 +178,11 @@ impl Prepared {
     }
 }
 
-fn plan_all(stages: &Stages, reset_cost: u32) -> Result<Vec<Planned>, PlanError> {
-    (0..stages.list.len()).map(|index| plan_stage(stages, index, reset_cost)).collect()
+fn plan_all(stages: &Stages, reset_cost: u32, steps_are_free: bool) -> Result<Vec<Planned>, PlanError> {
+    (0..stages.list.len()).map(|index| plan_stage(stages, index, reset_cost, steps_are_free)).collect()
 }
 
-fn plan_stage(stages: &Stages, index: usize, reset_cost: u32) -> Result<Planned, PlanError> {
+fn plan_stage(stages: &Stages, index: usize, reset_cost: u32, steps_are_free: bool) -> Result<Planned, PlanError> {
     let stage = &stages.list[index];
     let start = match stage.request.start {
         Start::Reset { cost } => {
@@ -191,7 +191,7 @@ fn plan_stage(stages: &Stages, index: usize, reset_cost: u32) -> Result<Planned,
         no_reset => no_reset,
     };
     let in_slice = |why: String| if stages.list.len() > 1 { format!("slice `{}`: {why}", stage.name) } else { why };
-    suite::plan(&stage.spec, &Request { start, ..stage.request.clone() }).map_err(|error| match error {
+    suite::plan(&stage.spec, &Request { start, steps_are_free, ..stage.request.clone() }).map_err(|error| match error {
         PlanError::Invalid(why) => PlanError::Invalid(in_slice(why)),
         PlanError::GaveUp(why) => PlanError::GaveUp(in_slice(why)),
         other => other,

@@ -10,11 +10,14 @@ use crate::run::execute::{Bench, Halt};
 const STEPS: usize = 6;
 /// Slower resets are measured only once.
 const QUICK_RESET: Duration = Duration::from_millis(50);
+/// About what a short suite spends on planning for each step and reset that it saves.
+const PLANNING: Duration = Duration::from_micros(20);
 
 pub struct Measured {
     /// Without the set-up, and rounded to a power of four so that most runs of a campaign make the same suite.
     pub reset_cost: u32,
     pub step: Duration,
+    pub steps_are_free: bool,
 }
 
 /// `None` if the specification allows too few steps to tell.
@@ -44,6 +47,7 @@ pub async fn measure(bench: &Bench<'_>) -> Result<Option<Measured>, Halt> {
     Ok(steps.get(steps.len() / 2).map(|&step| {
         let ratio =
             least_reset.div_duration_f64(step.max(Duration::from_micros(1))) - 1.0 - bench.setup_length() as f64;
-        Measured { reset_cost: 4u32.pow(ratio.clamp(1.0, 1e6).log(4.0).round() as u32), step }
+        let steps_are_free = bench.pool.rig.is_in_process() && step.max(least_reset) < PLANNING;
+        Measured { reset_cost: 4u32.pow(ratio.clamp(1.0, 1e6).log(4.0).round() as u32), step, steps_are_free }
     }))
 }

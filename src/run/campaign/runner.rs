@@ -178,7 +178,7 @@ impl<'a> Runner<'a> {
                 page.dealer.borrow_mut().spoil();
             }
             match drive(&bench, &mut *planned.strategy, &page.dealer, page).await {
-                Err(Halt::Diverged) => *planned = plan_stage(stages, index, reset_cost)?,
+                Err(Halt::Diverged) => *planned = plan_stage(stages, index, reset_cost, false)?,
                 Err(halt) => tested = Err(halt),
                 Ok(()) => *finished = true,
             }
@@ -212,9 +212,11 @@ impl<'a> Runner<'a> {
             Err(Halt::Wrong(failure)) => (None, page.failed(*failure)),
             Err(halt) => (None, Err(halt)),
         };
-        if let Some(measured) = measured.as_ref().filter(|measured| measured.reset_cost > 1) {
+        if let Some(measured) = measured.as_ref().filter(|measured| measured.reset_cost > 1 || measured.steps_are_free)
+        {
             self.ledger.report.borrow_mut().reset_cost = measured.reset_cost;
-            self.planned.replace(plan_all(self.stages, measured.reset_cost)?.into_iter().map(Some).collect());
+            let plans = plan_all(self.stages, measured.reset_cost, measured.steps_are_free)?;
+            self.planned.replace(plans.into_iter().map(Some).collect());
             *planned = self.take_plan(page.index);
         }
         let shards = self.ledger.campaign.shard.map_or(1, |shard| shard.count);

@@ -308,7 +308,10 @@ impl Walk {
             Self::may_send(oracle, input).then(|| (waits_too_often, !self.coverage.is_new(state, input), offers))
         };
         // Now and then chance alone decides, so that no transition is starved for having been needed often.
-        let candidates = if self.rng.u8(..8) == 0 && self.totals.waits < ROAMING_WAITS { 1 } else { CANDIDATES };
+        // It always does in a table with nothing left to try.
+        let is_exhausted = self.pairs == Pairs::NoneInReach && self.terrain.behaviour.downcast::<Machine>().is_some();
+        let by_chance = (is_exhausted || self.rng.u8(..8) == 0) && self.totals.waits < ROAMING_WAITS;
+        let candidates = if by_chance { 1 } else { CANDIDATES };
         let sampled = (0..candidates).map(|_| self.terrain.sample(&mut self.rng));
         let best = sampled.filter_map(|input| Some((rank(input)?, input))).min_by_key(|(rank, _)| *rank);
         let input = best.map(|(_, input)| input).or_else(|| {
