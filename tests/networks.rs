@@ -222,3 +222,23 @@ fn a_network_can_be_a_component() {
         .write("outer.yaml", format!("network: asynchronous\ncomponents: {{front: {front}, rest: inner.yaml}}\n"));
     assert_eq!(Outcome::of(support::command(&["simulate", &outer]), "start\n").exits(0).out, "fine\n");
 }
+
+#[test]
+fn a_product_far_past_the_limit_is_refused_with_its_largest_components() {
+    let scratch = Scratch::new();
+    for (name, top) in [("a", 999), ("b", 899), ("c", 799), ("d", 9)] {
+        let text = format!(
+            "initial: s
+variables: {{n: {{range: [0, {top}], initial: 0}}}}
+transitions:
+  - {{input: {name}1, output: {name}, update: {{n: (n * 7 + 1) % {top}}}}}
+  - {{input: {name}2, output: {name}, update: {{n: (n + 1) % {top}}}}}"
+        );
+        scratch.write(&format!("{name}.yaml"), text);
+    }
+    let network = "network: asynchronous
+inputs: [a1, a2, b1, b2, c1, c2, d1, d2]
+components: {a: a.yaml, b: b.yaml, c: c.yaml, d: d.yaml}";
+    let network = scratch.write("network.yaml", network);
+    gedanken(&["convert", &network, &scratch.path("out.dot")]).says("largest components are `a` (999 states), `b`");
+}

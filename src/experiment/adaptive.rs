@@ -1,12 +1,17 @@
 //! Adaptive homing, distinguishing and synchronizing: find an experiment, lower it, and read it off.
 
+use std::collections::BTreeSet;
+
 use super::attractor::{Attractor, Backwards};
 use super::extraction::test_case;
 use super::game::{Game, NEVER};
 use super::knowledge::{Goal, Rules};
 use super::limits::Meter;
-use super::{Answer, Effort, Kind, Limit, NotFound, Search, TestCase, Witness};
+use super::test_case::Assembly;
+use super::{Answer, Effort, Kind, Limit, Node, NotFound, Search, TestCase, Witness, preset};
 use crate::model::{Components, StateId};
+
+const WORD_WORK: u64 = 50_000_000;
 
 impl Search<'_> {
     /// A test case that picks each input from the outputs so far.
@@ -93,7 +98,31 @@ impl Search<'_> {
             }
             Ok(())
         })?;
-        Ok(best)
+        Ok(self.as_low_as_a_word(best, meter))
+    }
+
+    /// Where outputs tell little and the test is high, the search for one word fares better than the game.
+    fn as_low_as_a_word(&self, test: TestCase, meter: &Meter) -> TestCase {
+        let states = self.machine.states().len();
+        if self.effort != Effort::Short || self.labelling.is_some() || test.height() <= states {
+            return test;
+        }
+        let rules = Rules { blind: true, ..Rules::new(self, Goal::Home) };
+        let word = meter.attempt(WORD_WORK, || Ok(preset::word(rules, meter).ok())).flatten();
+        let Some(word) = word.filter(|word| word.len() < test.height()) else { return test };
+
+        let (mut possible, mut outputs) = (BTreeSet::from_iter(self.from.iter().copied()), Vec::new());
+        for &input in &word {
+            let moves: Vec<_> = possible.iter().flat_map(|&state| self.machine.transitions_on(state, input)).collect();
+            outputs.push(moves.iter().map(|t| t.output).collect::<BTreeSet<_>>());
+            possible = moves.iter().map(|t| t.target).collect();
+        }
+        let mut assembly = Assembly::default();
+        let mut node = assembly.add(Node::Leaf(possible.into_iter().collect()));
+        for (input, outputs) in word.into_iter().zip(outputs).rev() {
+            node = assembly.add(Node::Send { input, next: outputs.into_iter().map(|output| (output, node)).collect() });
+        }
+        assembly.finish()
     }
 }
 

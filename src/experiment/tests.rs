@@ -213,6 +213,13 @@ fn hard_families_have_their_known_lengths() {
 }
 
 #[test]
+fn with_outputs_that_tell_nothing_a_test_is_as_low_as_a_word() {
+    let machine = cerny(60);
+    let (search, kind) = (Search::new(&machine), Kind::Synchronizing);
+    assert!(checked_height(&search, kind, &search.adaptive(kind).unwrap()) * 100 <= 115 * 59 * 59);
+}
+
+#[test]
 fn pairs_guide_a_search_past_an_exponential_region() {
     let machine = cerny(60);
     let search = Search::new(&machine).effort(Effort::Any);

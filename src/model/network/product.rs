@@ -16,6 +16,11 @@ use crate::text;
 
 /// Transitions are collected before they are laid out, so this bounds the memory.
 const MAX_TRANSITIONS: usize = 30_000_000;
+/// After this many states, random walks look for a sign that the search is hopeless.
+const SAMPLED_AT: usize = 30_000;
+const WALK_LENGTH: usize = 30;
+/// Within the limit, walks end in one state at least this often on average. Two or fewer has odds of about 1 in 10^9.
+const EXPECTED_MEETINGS: usize = 27;
 
 /// What exploring shows besides the table.
 pub struct Survey {
@@ -52,7 +57,7 @@ pub fn explore(network: &Network, max_states: usize) -> Result<(Machine, Survey)
     let mut source = StateId(0);
     while source.index() < explorer.states.len() {
         explorer.expand(source)?;
-        if explorer.states.len() > max_states {
+        if explorer.states.len() > max_states || source.index() == SAMPLED_AT && explorer.surely_exceeds(max_states) {
             return Err(too_large(network, format!("{max_states} states")));
         }
         if explorer.builder.transitions.len() > MAX_TRANSITIONS {
@@ -102,6 +107,28 @@ impl Explorer<'_> {
             self.findings.push(Finding::deadlock(network, &states, self.word(source, None)));
         }
         Ok(())
+    }
+
+    /// Whether the ends of random walks coincide far too seldom for `limit` states to hold them: the birthday bound.
+    fn surely_exceeds(&mut self, limit: usize) -> bool {
+        let Some(walks) = limit.checked_mul(2 * EXPECTED_MEETINGS).map(usize::isqrt) else { return false };
+        let (mut rng, inputs) = (fastrand::Rng::with_seed(0), self.network.coupling.inputs().len());
+        let (mut ends, mut meetings) = (FxHashSet::default(), 0);
+        for _ in 0..walks {
+            let mut states = self.states[rng.usize(..self.states.len())].clone();
+            for _ in 0..WALK_LENGTH {
+                // A mistake is left for the search to report, with its trace.
+                if self.reaction.run(self.network, &states, InputId::new(rng.usize(..inputs))).is_err() {
+                    return false;
+                }
+                states = rng.choice(self.reaction.outcomes.drain(..)).map_or(states, |outcome| outcome.states);
+            }
+            meetings += usize::from(!ends.insert(states));
+            if meetings > 2 {
+                return false;
+            }
+        }
+        true
     }
 
     /// The names of the inputs that lead to `state`, and of `last`.
