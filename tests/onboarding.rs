@@ -23,9 +23,9 @@ fn typed(folder: &Scratch, line: &str) -> Outcome {
 }
 
 /// A `yaml` block is the file that its first line names. In a `console` block, the lines after a command must be
-/// among those that it prints, in order; `...` is any text.
+/// among those that it prints, in order; `...` is any text. Other blocks are not for a terminal here.
 fn follow(guide: &str, folder: &Scratch) {
-    let guide = std::fs::read_to_string(format!("{ROOT}/docs/{guide}")).unwrap();
+    let guide = std::fs::read_to_string(format!("{ROOT}/{guide}")).unwrap();
     for block in guide.split("```").skip(1).step_by(2) {
         if let Some(file) = block.strip_prefix("yaml\n# ") {
             let (name, text) = file.split_once('\n').unwrap();
@@ -35,9 +35,10 @@ fn follow(guide: &str, folder: &Scratch) {
             };
             continue;
         }
-        for example in block.strip_prefix("console").unwrap().split("\n$ ").skip(1) {
+        for example in block.strip_prefix("console").unwrap_or_default().split("\n$ ").skip(1) {
             let mut lines = example.lines();
-            let outcome = typed(folder, lines.next().unwrap()).exits(example.contains("\nFAIL").into());
+            let outcome = typed(folder, lines.next().unwrap())
+                .exits(["\nFAIL", "\nIncomplete"].iter().any(|word| example.contains(word)).into());
             let mut printed = outcome.out.lines();
             for line in lines {
                 let pattern = regex::escape(line).replace(r"\.\.\.", ".*");
@@ -52,16 +53,38 @@ fn follow(guide: &str, folder: &Scratch) {
 fn the_tcp_guide_works() {
     let folder = Scratch::new();
     std::fs::copy(format!("{ROOT}/examples/lease_server.rs"), folder.path("lease_server.rs")).unwrap();
-    follow("guide-tcp.md", &folder);
+    follow("docs/guide-tcp.md", &folder);
 }
 
-#[test]
-fn the_no_reset_guide_works() {
+fn follow_in_a_clone(guide: &str) {
     let folder = Scratch::new();
     for name in ["specs", "scenarios"] {
         std::os::unix::fs::symlink(format!("{ROOT}/{name}"), folder.path(name)).unwrap();
     }
-    follow("guide-no-reset.md", &folder);
+    follow(guide, &folder);
+}
+
+#[test]
+fn the_no_reset_guide_works() {
+    follow_in_a_clone("docs/guide-no-reset.md");
+}
+
+#[test]
+fn the_ci_guide_works() {
+    follow_in_a_clone("docs/guide-ci.md");
+}
+
+#[test]
+fn the_examples_in_the_readme_and_the_references_work() {
+    for page in [
+        "README.md",
+        "docs/specifications.md",
+        "docs/experiments.md",
+        "docs/fault-models.md",
+        "docs/checking-sequences.md",
+    ] {
+        follow_in_a_clone(page);
+    }
 }
 
 #[test]
