@@ -31,7 +31,7 @@ fn follow(guide: &str, folder: &Scratch) {
             let (name, text) = file.split_once('\n').unwrap();
             match name.strip_suffix(", continued") {
                 Some(name) => folder.write(name, folder.read(name) + text),
-                None => folder.write(name, text),
+                None => folder.write(name, format!("# {file}")),
             };
             continue;
         }

@@ -282,3 +282,17 @@ transitions:
     compare(100).exits(3).says("too long to follow");
     assert!(!gedanken(&["check", "specs/irc-timeouts.yaml"]).exits(0).err.contains("too long to follow"));
 }
+
+#[test]
+fn several_timeouts_in_one_wait_are_heard_connection_by_connection() {
+    for (outputs, heard, expected) in [
+        ("retry; retry; stop", "retry, retry, stop", true),
+        ("error: late; error: late", "error: late, error: late", true),
+        ("b: y; a: x; b: z, closed", "a: x; b: y, z, closed", true),
+        ("retry; retry; stop", "retry, stop", false),
+        ("retry; stop", "stop, retry", false),
+        ("a: x; b: y", "a: y; b: x", false),
+    ] {
+        assert_eq!(gedanken::model::Timing::is_heard_as(outputs, heard), expected, "{outputs} and {heard}");
+    }
+}

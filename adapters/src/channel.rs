@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind};
 use std::pin::pin;
+use std::process::ExitStatus;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -79,6 +80,11 @@ impl Channel {
     /// Tells the far end that nothing more will be sent. It can still be read.
     pub async fn end_input(&mut self) -> io::Result<()> {
         self.link.stream.shutdown().await
+    }
+
+    /// How the process behind the stream ended, if there is one and it does within `limit`.
+    pub async fn status(&mut self, limit: Duration) -> Option<ExitStatus> {
+        self.link.status(limit).await
     }
 
     /// Ends the stream. A process behind it has `grace` to leave by itself, and is gone on return.

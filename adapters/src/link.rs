@@ -1,6 +1,7 @@
 //! One open connection, whatever carries it.
 
 use std::io;
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
@@ -39,6 +40,10 @@ impl Link {
     pub(crate) fn set_dtr(&mut self, asserted: bool) -> io::Result<()> {
         let missing = || io::Error::new(io::ErrorKind::Unsupported, "this connection has no DTR line");
         self.dtr.as_mut().ok_or_else(missing)?(asserted)
+    }
+
+    pub(crate) async fn status(&mut self, limit: Duration) -> Option<ExitStatus> {
+        self.child.as_mut()?.wait(limit).await
     }
 
     pub(crate) async fn close(mut self, grace: Duration) {

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -43,6 +44,26 @@ pub struct Timing {
     pub horizon: Duration,
     /// Something lies beyond a chain of timeouts that is too long for any wait to follow.
     pub is_cut_short: bool,
+}
+
+impl Timing {
+    pub fn is_wait(&self, input: &str) -> bool {
+        self.waits.iter().any(|(wait, _)| wait == input)
+    }
+
+    /// A wait may hold several timeouts. Their outputs, such as `a: x; b: y; a: z`, are heard connection by
+    /// connection, as `a: x, z; b: y`.
+    pub fn is_heard_as(outputs: &str, heard: &str) -> bool {
+        fn by_connection(text: &str) -> BTreeMap<&str, Vec<&str>> {
+            let mut messages = BTreeMap::<_, Vec<_>>::new();
+            for part in text.split("; ") {
+                let (connection, said) = part.split_once(": ").unwrap_or(("", part));
+                messages.entry(connection).or_default().extend(said.split(", "));
+            }
+            messages
+        }
+        outputs.replace("; ", ", ") == heard || by_connection(outputs) == by_connection(heard)
+    }
 }
 
 /// A possibly partial, nondeterministic and infinite Mealy machine, given by its successors.

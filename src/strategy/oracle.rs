@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{Behaviour, Config, InputId, Machine, ModelError, OriginId, OutputId, StateId, Successor};
+use crate::model::{Behaviour, Config, InputId, Machine, ModelError, OriginId, OutputId, StateId, Successor, Timing};
 
 #[derive(Clone)]
 pub struct Oracle {
@@ -78,7 +78,11 @@ impl Oracle {
 
     /// Follows an observed step. `None` means that the output is wrong, and the possible states stay as they were.
     pub fn step(&mut self, input: InputId, seen: &str) -> Result<Option<OutputId>, ModelError> {
-        self.follow(input, |behaviour, next| behaviour.matches(next.output, seen))
+        self.follow(input, |behaviour, next| {
+            let is_wait = |timing: &Timing| timing.is_wait(&behaviour.input_name(input));
+            behaviour.matches(next.output, seen)
+                || behaviour.timing().is_some_and(is_wait) && Timing::is_heard_as(next.output, seen)
+        })
     }
 
     /// Follows `input` as if a conforming system had answered, where only one answer is possible.

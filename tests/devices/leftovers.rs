@@ -99,6 +99,28 @@ device: {{process: \"sh -c 'exec 3<{{dir}}/out; read l; echo >{{dir}}/in; cat <&
 }
 
 #[test]
+fn nor_does_a_process_that_a_signal_ends_there() {
+    let scratch = Scratch::new();
+    let spec = scratch.write("spec.yaml", "initial: s\ntransitions: [{from: s, input: quit, output: closed, to: t}]");
+    for (ending, code) in [("kill -SEGV $$", 4), ("exit 1", 0)] {
+        gedanken(&["run", &spec, "--process", &format!("sh -c 'read l; {ending}'")]).exits(code);
+    }
+}
+
+#[test]
+fn a_line_that_a_spare_finds_left_over_is_not_lost() {
+    let scratch = Scratch::new();
+    let spec = "initial: s\ntransitions: [{from: s, input: go, output: ok, to: t}, {from: t, input: [a, b], output: ok, to: u}]";
+    scratch.write("spec.yaml", spec);
+    let scenario = "specification: spec.yaml\nplan: {spares: 3, reset_cost: 1, slices: [{name: s, setup: [go]}]}";
+    let scenario = scratch.write("scenario.yaml", scenario);
+    for last in ["a", "b"] {
+        let script = format!("while read l; do echo ok; [ $l = {last} ] && sleep 0.05 && echo more; done");
+        gedanken(&["run", &scenario, "--process", &shell_words::join(["sh", "-c", &script])]).exits(4).says("more");
+    }
+}
+
+#[test]
 fn what_a_device_does_at_the_end_of_its_input_is_no_fault() {
     for ending in [":", "echo bye", "printf bye", "seq $n", "yes", "sleep 600"] {
         run(&format!("n=0; while read l; do n=$((n+1)); echo ok; done; {ending}"), "restart").exits(0);

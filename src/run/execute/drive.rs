@@ -10,7 +10,7 @@ use crate::model::{InputId, OutputId};
 use crate::run::Failure;
 use crate::strategy::{Action, Strategy};
 
-/// Tests are made while none is in flight, so that a slow strategy cannot make a reply look late.
+/// A strategy makes tests while none of its own is in flight, so that its time is not counted as the device's.
 /// This many for each job keep the jobs busy between those pauses.
 const TESTS_FOR_A_JOB: usize = 64;
 

@@ -111,6 +111,8 @@ impl Pool {
 
     /// After the last test: no session may have more to say.
     pub async fn finish(&self) -> Result<(), Box<Incident>> {
+        // A spare was reset in the background, which may have shown what its last test left over.
+        self.recall(&mut self.preparing.lock().await.0).await?;
         let mut sessions = self.idle.take();
         let finish = async |session: &mut Session| session.finish().await.map_err(|it| incident(it, Some(session)));
         let endings = join_all(sessions.iter_mut().map(|session| finish(session))).await;

@@ -110,10 +110,9 @@ impl Scenario {
 
     /// Makes sure that every input of the specification can be sent.
     pub fn check(&self, specification: &dyn Behaviour) -> Result<(), InputError> {
-        let waits = specification.timing().map_or(&[][..], |timing| &timing.waits);
         for index in 0..specification.input_count().min(MAX_CHECKED_INPUTS) {
             let input = specification.input_name(InputId::new(index));
-            if waits.iter().all(|(wait, _)| *wait != input)
+            if specification.timing().is_none_or(|timing| !timing.is_wait(&input))
                 && let Err(refusal) = self.mapping.action(&input)
             {
                 let mut rules = self.layers.entries(|document| &document.inputs);

@@ -102,6 +102,8 @@ struct Test {
 #[derive(Default)]
 struct Totals {
     steps: u64,
+    /// The last input may never have been sent.
+    is_awaiting: bool,
     roamed: u64,
     /// Distinct pairs of a state and an input, counted only where the state was certain.
     pairs: u64,
@@ -139,6 +141,7 @@ impl Strategy for Walk {
     }
 
     fn observe(&mut self, _: OutputId) {
+        self.totals.is_awaiting = false;
         if self.test.route.is_empty()
             && let Some((errand, length)) = self.test.errand.take()
         {
@@ -159,7 +162,8 @@ impl Strategy for Walk {
     }
 
     fn guarantee(&self) -> Guarantee {
-        let Totals { steps, pairs, is_stuck, .. } = self.totals;
+        let Totals { steps, is_awaiting, pairs, is_stuck, .. } = self.totals;
+        let steps = steps - u64::from(is_awaiting);
         if steps == 0 {
             return Guarantee::default().noting("The walk sent no input.");
         }
@@ -202,6 +206,7 @@ impl Walk {
         }
         self.totals.pairs += u64::from(is_new && oracle.states().len() == 1);
         self.totals.steps += 1;
+        self.totals.is_awaiting = true;
         self.test.steps += 1;
         self.test.boredom = if is_new { 0 } else { self.test.boredom.saturating_add(1) };
         self.test.last = Some((oracle.states()[0].clone(), input));

@@ -47,7 +47,7 @@ impl Connection {
         turn: &mut Turn<'_>,
         goal: Goal<'_>,
         label: &str,
-        deadline: Instant,
+        mut deadline: Instant,
     ) -> Result<Stop, DeviceError> {
         let before = self.heard.messages.len();
         let mut silence = None;
@@ -73,7 +73,15 @@ impl Connection {
                 wake = since + period;
             }
             match turn.alarm.limit(wake, |context| self.poll_fill(context)).await {
-                Some(read) => self.filled(turn, read)?,
+                Some(read) => {
+                    // Waking late shows that this process was held up, so what it reads now may have come in time.
+                    if let Goal::Silence(period) = goal
+                        && Instant::now() > wake
+                    {
+                        deadline = deadline.max(Instant::now() + period);
+                    }
+                    self.filled(turn, read)?;
+                }
                 None if matches!(goal, Goal::Silence(_)) => return Ok(Stop::Reached),
                 None => return Ok(Stop::TimedOut),
             }

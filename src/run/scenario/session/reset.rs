@@ -1,5 +1,6 @@
 //! Making, ending and resetting a session's connections.
 
+use std::os::unix::process::ExitStatusExt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -38,6 +39,8 @@ impl Session {
         let watchful = self.is_watchful();
         if setup.reset == Reset::Restart {
             self.refuse_crash().await?;
+        } else {
+            self.refuse_fatal_signal().await?;
         }
         match &setup.reset_action {
             Some(action) => self.activate(None).send_reset(action, watchful).await?,
@@ -96,7 +99,20 @@ impl Session {
         if self.connections.iter().any(|connection| connection.ended) {
             self.system.settle().await;
         }
-        self.system.crash().map_or(Ok(()), |how| Err(self.setup.error(how)))
+        self.system.crash().map_or(Ok(()), |how| Err(self.setup.error(how)))?;
+        self.refuse_fatal_signal().await
+    }
+
+    /// A process hangs up by exiting, with any status that it likes, but not by a signal.
+    async fn refuse_fatal_signal(&mut self) -> Result<(), DeviceError> {
+        let watchful = self.is_watchful();
+        let ended = self.connections.iter_mut().filter(|connection| watchful && connection.ended);
+        for channel in ended.filter_map(|connection| connection.channel.as_mut()) {
+            if let Some(status) = channel.status(CLOSE_GRACE).await.filter(|status| status.signal().is_some()) {
+                return Err(self.setup.error(format!("the process has crashed ({status})")));
+            }
+        }
+        Ok(())
     }
 
     /// Finds out whether the system still takes a new connection and answers on it.
