@@ -152,10 +152,10 @@ impl Explorer<'_> {
         signature.origins = network.origins.clone();
         for component in network.components() {
             let caveats = component.machine.signature().caveats.iter();
-            signature.caveats.extend(caveats.map(|caveat| format!("In `{}`: {caveat}", component.name)));
+            signature.caveats.extend(caveats.map(|caveat| format!("in `{}`, {caveat}", component.name)));
         }
         if let Some(Finding { flaw, .. }) = findings.iter().find(|finding| finding.flaw != Flaw::Deadlock) {
-            let caveat = format!("Inputs that can break the network ({flaw}) count as undefined; `check` shows them.");
+            let caveat = format!("inputs that can break the network ({flaw}) are undefined, as `check` shows");
             signature.caveats.push(caveat);
         }
         (builder.build(), Survey { states, findings })
