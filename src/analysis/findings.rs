@@ -179,8 +179,7 @@ impl<'a> Finder<'a> {
                 gaps[input.index()] = (if states == 0 { state } else { nearest }, states + 1);
             }
         }
-        let waits = machine.timing().map_or(&[][..], |timing| &timing.waits);
-        let is_wait = |input| waits.iter().any(|(wait, _)| wait == machine.inputs().name(input));
+        let is_wait = |input| machine.timing().is_some_and(|timing| timing.is_wait(machine.inputs().name(input)));
         let gaps = machine.inputs().ids().zip(gaps).filter(|&(input, (_, states))| states > 0 && !is_wait(input));
         self.report(Kind::Undefined, gaps, |this, (input, (state, states))| {
             let others =

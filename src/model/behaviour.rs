@@ -47,8 +47,13 @@ pub struct Timing {
 }
 
 impl Timing {
+    /// How long `input` lasts, if it is a wait.
+    pub fn wait(&self, input: &str) -> Option<Duration> {
+        self.waits.iter().find(|(name, _)| name == input).map(|(_, period)| *period)
+    }
+
     pub fn is_wait(&self, input: &str) -> bool {
-        self.waits.iter().any(|(wait, _)| wait == input)
+        self.wait(input).is_some()
     }
 
     /// A wait may hold several timeouts. Their outputs, such as `a: x; b: y; a: z`, are heard connection by

@@ -34,8 +34,7 @@ impl Judge {
 
     /// How long `input` lasts, if it is one of the specification's waits.
     pub fn wait(&self, input: &str) -> Option<Duration> {
-        let waits = &self.oracle.as_ref()?.behaviour().timing()?.waits;
-        waits.iter().find(|(name, _)| name == input).map(|(_, period)| *period)
+        self.oracle.as_ref()?.behaviour().timing()?.wait(input)
     }
 
     pub fn has_seen_wrong_output(&self) -> bool {

@@ -255,7 +255,7 @@ impl Extended {
         }
         let duration = |milliseconds: i64| Duration::from_millis(milliseconds as u64);
         let waits = periods.into_iter().map(|period| (format!("wait {period}ms"), duration(period))).collect();
-        let is_cut_short = self.leads_elsewhere(blurred, &configs);
+        let is_cut_short = !blurred.is_empty() && self.leads_elsewhere(blurred, &configs);
         self.timing = Some(Timing { waits, tolerance: duration(tolerance), horizon: duration(horizon), is_cut_short });
     }
 

@@ -109,6 +109,7 @@ impl<'a> Bench<'a> {
 
 pub struct Probe<'a> {
     bench: &'a Bench<'a>,
+    /// Held for as long as the session is.
     job: Option<Job<'a>>,
     session: Option<Box<Session>>,
     pub oracle: Oracle,
@@ -179,12 +180,12 @@ impl Probe<'_> {
     async fn set_up(&mut self) -> Result<InTime<()>, Halt> {
         let bench = self.bench;
         // Looking into a failure has a deadline, so it goes before every plan.
-        self.job = None;
-        self.job = Some(bench.pool.jobs.take(bench.tally.map_or(0, |_| bench.stage + 1)).await);
+        let job = bench.pool.jobs.take(bench.tally.map_or(0, |_| bench.stage + 1)).await;
         bench.meter.allow(bench.pool, bench.setup.len().max(1), self.now)?;
         self.reset_began = (bench.timed_from_reset && bench.can_reset).then(Instant::now);
-        let session =
-            &**self.session.insert(bench.pool.acquire(bench.stage, &bench.setup).await.map_err(Halt::Incident)?);
+        let session = bench.pool.acquire(bench.stage, &bench.setup).await.map_err(Halt::Incident)?;
+        self.job = Some(job);
+        let session = &**self.session.insert(session);
         if bench.setup.is_empty() {
             return Ok(Ok(()));
         }

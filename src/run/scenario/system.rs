@@ -200,12 +200,12 @@ impl System {
 
     /// How the system ended, if it did by itself.
     pub fn death(&self) -> Option<String> {
-        self.status().map(|status| format!("the system has ended ({status})"))
+        self.status().map(ending)
     }
 
     /// The same, unless it ended with success.
     pub fn crash(&self) -> Option<String> {
-        self.death().filter(|_| self.status().is_some_and(|status| !status.success()))
+        self.status().filter(|status| !status.success()).map(ending)
     }
 
     fn status(&self) -> Option<ExitStatus> {
@@ -222,6 +222,10 @@ impl System {
             child.terminate(STOP_GRACE).await;
         }
     }
+}
+
+fn ending(status: ExitStatus) -> String {
+    format!("the system has ended ({status})")
 }
 
 fn spawn(command: &Command, values: &(impl Values + Sync), log: &Log) -> Result<(String, Child), String> {

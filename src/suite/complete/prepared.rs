@@ -27,7 +27,9 @@ pub struct Prepared {
 
 impl Prepared {
     /// `None` if the words that separate states are too long to find.
-    pub fn new(table: Arc<Table>, distances: Distances, cliques: Cliques, reset_cost: u32) -> Option<Self> {
+    pub fn new(table: Arc<Table>, reset_cost: u32) -> Option<Self> {
+        let distances = Distances::of(&table);
+        let cliques = Cliques::of(&table, &distances);
         let restart = reset_cost as f32 + table.mean_depth();
         let mut weights = vec![1.0; table.states];
         for t in table.machine.transitions().filter(|t| !table.in_tree(t.source, t.input)) {

@@ -5,8 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::classic::Classic;
 use super::convergence::Convergence;
-use super::counting::{Cliques, Level};
-use super::distances::Distances;
+use super::counting::Level;
 use super::estimate::Identification;
 use super::overlap::Overlap;
 use super::table::Table;
@@ -48,9 +47,7 @@ enum Stage {
 }
 
 fn prepare(table: &Arc<Table>, options: Options) -> Option<Arc<Prepared>> {
-    let distances = Distances::of(table);
-    let cliques = Cliques::of(table, &distances);
-    Prepared::new(table.clone(), distances, cliques, options.reset_cost).map(Arc::new)
+    Prepared::new(table.clone(), options.reset_cost).map(Arc::new)
 }
 
 impl Rising {

@@ -148,7 +148,6 @@ impl Terrain {
     }
 
     pub fn is_wait(&self, input: InputId) -> bool {
-        let waits = self.behaviour.timing().map_or(&[][..], |timing| &timing.waits);
-        waits.iter().any(|(name, _)| *name == self.behaviour.input_name(input))
+        self.behaviour.timing().is_some_and(|timing| timing.is_wait(&self.behaviour.input_name(input)))
     }
 }
